@@ -1,0 +1,48 @@
+"""What the analysis may ask about the files of a project. `project` supplies the answers."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from ascend_softsync.ir import Outline
+from ascend_softsync.settings import Settings
+from ascend_softsync.source.text import SourceText
+
+
+class Program(Protocol):
+    """Answers depend on the files alone, never on what was asked before.
+
+    A file's *closure* is the file and all that it includes, at any depth. Its *relatives* are the
+    closures of the files whose closure holds it: all that shares a translation unit with it.
+    """
+
+    @property
+    def settings(self) -> Settings: ...
+
+    def text(self, path: str) -> SourceText:
+        """Empty for a file that is missing or cannot be read."""
+
+    def outline(self, path: str) -> Outline:
+        """Parses on first use. Empty for a file that cannot be analysed."""
+
+    def closure(self, path: str) -> Sequence[str]:
+        """Nearest first, starting with `path`."""
+
+    def definers(self, path: str, name: str) -> Sequence[str]:
+        """The files that may define `name` for code in `path`, nearest first.
+
+        They come from the closure. If none there may, as in a header that leans on its includer,
+        they come from the nearest relatives. A file that only uses the name is best left out,
+        since each is parsed. A definition inside a `#define` with a pasted name counts.
+        """
+
+    def users(self, path: str, name: str) -> Sequence[str]:
+        """The relatives of `path`, itself first, whose text holds the word `name`."""
+
+    def seeds(self, path: str) -> Sequence[str]:
+        """The relatives of `path`, itself included, for which `triggers.may_wait` holds."""
+
+    def editable(self, path: str) -> bool:
+        """False for a file outside the project, such as a toolkit header."""
+
+    def include_spelling(self, path: str, header: str) -> str:
+        """What `path` must write between the quotes to include `header`."""

@@ -1,0 +1,1 @@
+"""Diagnostics, notes and fixes, and the engine that every rule emits to."""

@@ -1,0 +1,386 @@
+"""The small IR that `syntax` produces and everything above it reads.
+
+Offsets inside a function count from the function's start, so an edit elsewhere in the file moves
+one number and leaves the body valid. Nodes compare by identity and are never changed once built.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ascend_softsync.source.location import Span
+
+
+@dataclass(frozen=True, slots=True)
+class Type:
+    """A type as written. Aliases and `GM_ADDR` are left for the analysis to resolve."""
+
+    name: str  # the last component: `GlobalTensor`, `uint32_t`, `unsigned long`, `auto`
+    arguments: tuple[str, ...] = ()  # template arguments, as text
+    pointers: int = 0
+    array: bool = False
+    reference: bool = False
+    const: bool = False  # `const` or `constexpr` in front of the declarator
+    volatile: bool = False
+    space: Literal["gm", "ub"] | None = None  # `__gm__`; `__ubuf__` and other on-core memory
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    start: int
+    end: int
+
+
+@dataclass(slots=True, eq=False)
+class Expr(Node):
+    """Parentheses have no node: they lie inside the parent's span and outside the child's."""
+
+
+@dataclass(slots=True, eq=False)
+class Name(Expr):
+    name: str  # the last component; `this` too
+    qualifier: str = ""  # `AscendC` in `AscendC::Sum`, `A::B` in `A<T>::B::f`; no template parts
+    template: tuple[str, ...] = ()  # template arguments, as text
+
+
+@dataclass(slots=True, eq=False)
+class Constant(Expr):
+    value: int | float | None  # true is 1, nullptr 0; None for a string
+
+
+@dataclass(slots=True, eq=False)
+class Member(Expr):
+    owner: Expr
+    name: str
+    arrow: bool = False
+    template: tuple[str, ...] = ()
+
+
+@dataclass(slots=True, eq=False)
+class Index(Expr):
+    owner: Expr
+    index: Expr
+
+
+@dataclass(slots=True, eq=False)
+class Call(Expr):
+    callee: Expr
+    arguments: tuple[Expr, ...]
+
+
+@dataclass(slots=True, eq=False)
+class Unary(Expr):
+    operator: str  # * & ! - + ~
+    operand: Expr
+
+
+@dataclass(slots=True, eq=False)
+class Binary(Expr):
+    operator: str  # the comma too; `and`, `or` and `not_eq` are given as symbols
+    left: Expr
+    right: Expr
+
+
+@dataclass(slots=True, eq=False)
+class Assign(Expr):
+    """`++x` and `x++` are `x += 1`; the 1 has an empty span."""
+
+    operator: str  # = += -= and so on
+    target: Expr
+    value: Expr
+    postfix: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Ternary(Expr):
+    condition: Expr
+    then: Expr
+    otherwise: Expr
+
+
+@dataclass(slots=True, eq=False)
+class Cast(Expr):
+    """`(T)x`, `static_cast<T>(x)` and its kin, and `T(x)` for a built-in or `stdint.h` T."""
+
+    type: Type
+    operand: Expr
+
+
+@dataclass(slots=True, eq=False)
+class SizeOf(Expr):
+    type: Type  # `sizeof(x)` gives a type named x
+
+
+@dataclass(slots=True, eq=False)
+class Aggregate(Expr):
+    """`{a, b}`, `T{a, b}`, `{.x = a}`, or the `(a, b)` of `T v(a, b);`."""
+
+    type: Type | None
+    items: tuple[Expr, ...]
+    designators: tuple[str, ...] = ()  # empty, or one per item
+
+
+@dataclass(slots=True, eq=False)
+class Lambda(Expr):
+    parameters: tuple[Variable, ...]
+    body: Block
+
+
+@dataclass(slots=True, eq=False)
+class Opaque(Expr):
+    """Any other expression, with the expressions found inside it."""
+
+    parts: tuple[Expr, ...] = ()
+
+
+@dataclass(slots=True, eq=False)
+class Variable(Node):
+    """A local, parameter, field or global. The span covers its name."""
+
+    name: str  # empty for an unnamed parameter
+    type: Type
+    value: Expr | None = None  # the initialiser or default argument
+
+
+@dataclass(slots=True, eq=False)
+class Stmt(Node):
+    """The span runs from the first token, masked qualifiers included, through the `;` or `}`."""
+
+
+@dataclass(slots=True, eq=False)
+class Block(Stmt):
+    statements: tuple[Stmt, ...]  # the empty statement is a Block with none and no braces
+    braced: bool = True
+
+
+@dataclass(slots=True, eq=False)
+class Declare(Stmt):
+    variables: tuple[Variable, ...]
+
+
+@dataclass(slots=True, eq=False)
+class Alias(Stmt):
+    """`using name = type;` or a typedef."""
+
+    name: str
+    type: Type
+
+
+@dataclass(slots=True, eq=False)
+class Evaluate(Stmt):
+    expression: Expr
+
+
+@dataclass(slots=True, eq=False)
+class If(Stmt):
+    condition: Expr
+    then: Stmt
+    otherwise: Stmt | None = None
+    init: Stmt | None = None  # `if (T x = f())` has a Declare here and a Name as its condition
+
+
+@dataclass(slots=True, eq=False)
+class Loop(Stmt):
+    keyword: Literal["while", "do", "for"]
+    header_end: int  # after the `)`, or after the word `do`
+    condition: Expr | None  # a range-for has an Opaque of its range, and its variable in `init`
+    body: Stmt
+    init: Stmt | None = None
+    step: Expr | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Case(Stmt):
+    value: Expr | None  # None for `default`
+    statements: tuple[Stmt, ...]
+
+
+@dataclass(slots=True, eq=False)
+class Switch(Stmt):
+    value: Expr
+    cases: tuple[Case, ...]
+
+
+@dataclass(slots=True, eq=False)
+class Arms(Stmt):
+    """An `#if` whose arms hold whole statements of one block. It opens no C++ scope.
+
+    The span runs from the `#if` through the `#endif`. Other `#if` lines are only listed in
+    `Body.directives`, and the text of their arms is lowered as if they were not there.
+    """
+
+    arms: tuple[Block, ...]  # not braced; without an `#else` the last one is empty
+    conditions: tuple[str, ...]  # the directive line of each arm; empty for an implied `#else`
+
+
+@dataclass(slots=True, eq=False)
+class Jump(Stmt):
+    keyword: Literal["return", "break", "continue", "goto"]
+    value: Expr | None = None
+    label: str = ""
+
+
+@dataclass(slots=True, eq=False)
+class Label(Stmt):
+    name: str
+    statement: Stmt
+
+
+@dataclass(frozen=True, slots=True)
+class Body:
+    block: Block  # a constructor's initialisers come first, as assignments to `this->field`
+    directives: tuple[Node, ...] = ()  # every #if, #elif, #else and #endif line in the function
+    damage: tuple[Node, ...] = ()  # what did not parse; the block holds what could be saved
+    refused: Literal["nesting", "size"] | None = None  # past a limit; the block is then empty
+
+
+_WORD = re.compile(rb"[A-Za-z_]\w*")
+
+
+@dataclass(slots=True, eq=False)
+class Function:
+    """A definition. It keeps its identity while edits move it or change only its body.
+
+    A `#define` whose replacement is statements or an expression is a function too, and so is a
+    definition inside a `#define`. Pasted parts of such a name are written `*`: `wait_*_until`.
+    """
+
+    path: str
+    name: str  # `operator()`; a constructor has its class's name
+    owner: str  # the class, or the last qualifier of an out-of-class definition, or empty
+    parameters: tuple[Variable, ...]  # a macro's have the type `auto`
+    result: Type
+    start: int  # in the file, at the template header if there is one
+    source: bytes  # the text from `start` to the end, with comments and strings blanked
+    lower: Callable[[], Body]
+    template: tuple[str, ...] = ()  # the names of its own template parameters
+    kernel: bool = False  # `__global__`, or a macro that stands for it
+    device: bool = False  # `__aicore__` or the like, or a qualifier macro that may stand for it
+    simt: bool = False
+    origin: Literal["code", "macro", "generated"] = "code"
+    _body: Body | None = None
+    _words: frozenset[str] | None = None
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.source)
+
+    @property
+    def body(self) -> Body:
+        """Lowered on first use. The body of an expression macro is one `return`."""
+        if self._body is None:
+            self._body = self.lower()
+        return self._body
+
+    @property
+    def words(self) -> frozenset[str]:
+        if self._words is None:
+            self._words = frozenset(word.decode() for word in set(_WORD.findall(self.source)))
+        return self._words
+
+    def rewrite(self, source: bytes, lower: Callable[[], Body]) -> None:
+        self.source, self.lower, self._body, self._words = source, lower, None, None
+
+    def span(self, node: Node) -> Span:
+        return Span(self.path, self.start + node.start, self.start + node.end)
+
+    def text(self, node: Node) -> str:
+        """The node's source on one line, without comments."""
+        return " ".join(self.source[node.start : node.end].decode("utf-8", "replace").split())
+
+
+@dataclass(slots=True, eq=False)
+class Class:
+    path: str
+    name: str
+    bases: tuple[Type, ...]
+    fields: dict[str, Variable]  # in order; static ones too. Their offsets mean nothing.
+    aliases: dict[str, Type]
+    template: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Macro:
+    name: str
+    parameters: tuple[str, ...] | None
+    replacement: str  # on one line, without comments
+    start: int  # of the whole `#define`, in the file
+    end: int
+    guards: tuple[str, ...] = ()  # enclosing arms: `#ifdef X`, or `!#ifdef X` for its `#else`
+
+
+@dataclass(frozen=True, slots=True)
+class Include:
+    target: str
+    start: int
+    end: int
+    guards: tuple[str, ...] = ()
+
+
+@dataclass(slots=True, eq=False)
+class Outline:
+    """What one file defines. Namespaces are dropped; nested classes stand beside the others."""
+
+    path: str
+    functions: list[Function] = field(default_factory=list)  # in the order of the file
+    classes: list[Class] = field(default_factory=list)
+    constants: dict[str, Variable] = field(default_factory=dict)  # globals and enumerators
+    aliases: dict[str, Type] = field(default_factory=dict)
+    macros: list[Macro] = field(default_factory=list)  # one that is a number is a constant too
+    includes: list[Include] = field(default_factory=list)
+    damage: list[tuple[int, int]] = field(default_factory=list)  # unparsed text outside functions
+
+
+@dataclass(frozen=True, slots=True)
+class BodyChange:
+    """An edit that changed only these bodies, in which these words appeared or vanished."""
+
+    functions: tuple[Function, ...]
+    words: frozenset[str]
+
+
+def children(node: Node) -> tuple[Node | None, ...]:
+    """The nodes directly inside `node`."""
+    return _CHILDREN.get(type(node), _no_children)(node)
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """The node and all inside it, parents first."""
+    stack: list[Node | None] = [node]
+    while stack:
+        if (current := stack.pop()) is not None:
+            yield current
+            stack += children(current)[::-1]
+
+
+def _no_children(_: Node) -> tuple[()]:
+    return ()
+
+
+_CHILDREN: dict[type, Callable[..., tuple[Node | None, ...]]] = {
+    Member: lambda n: (n.owner,),
+    Index: lambda n: (n.owner, n.index),
+    Call: lambda n: (n.callee, *n.arguments),
+    Unary: lambda n: (n.operand,),
+    Binary: lambda n: (n.left, n.right),
+    Assign: lambda n: (n.target, n.value),
+    Ternary: lambda n: (n.condition, n.then, n.otherwise),
+    Cast: lambda n: (n.operand,),
+    Aggregate: lambda n: n.items,
+    Lambda: lambda n: (n.body,),
+    Opaque: lambda n: n.parts,
+    Variable: lambda n: (n.value,),
+    Block: lambda n: n.statements,
+    Declare: lambda n: n.variables,
+    Evaluate: lambda n: (n.expression,),
+    If: lambda n: (n.init, n.condition, n.then, n.otherwise),
+    Loop: lambda n: (n.init, n.condition, n.step, n.body),
+    Case: lambda n: (n.value, *n.statements),
+    Switch: lambda n: (n.value, *n.cases),
+    Arms: lambda n: n.arms,
+    Jump: lambda n: (n.value,),
+    Label: lambda n: (n.statement,),
+}

@@ -1,0 +1,1 @@
+"""Text, encodings, spans and locations."""

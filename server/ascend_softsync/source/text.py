@@ -1,0 +1,76 @@
+"""A file's text as UTF-8 bytes, with a line index and the three kinds of column."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Literal
+
+Unit = Literal["utf-8", "utf-16", "utf-32"]
+
+# The protocol's line ends. A form feed or U+2028 is an ordinary character.
+_LINE_END = re.compile(rb"\r\n|\n|\r")
+
+
+class SourceText:
+    """Immutable. Bytes that are not valid UTF-8 are kept, and count as one character each."""
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in _LINE_END.finditer(self.data))]
+
+    def slice(self, start: int, end: int) -> str:
+        return self.data[start:end].decode("utf-8", "replace")
+
+    def line_of(self, offset: int) -> int:
+        """The line, from 0, that holds `offset`."""
+        return bisect_right(self.line_starts, offset) - 1
+
+    def line_bounds(self, line: int) -> tuple[int, int]:
+        """The offsets of a line without its ending."""
+        starts = self.line_starts
+        start = starts[line]
+        end = starts[line + 1] if line + 1 < len(starts) else len(self.data)
+        return start, start + len(self.data[start:end].rstrip(b"\r\n"))
+
+    def position(self, offset: int, unit: Unit = "utf-32") -> tuple[int, int]:
+        """Line and column, both from 0."""
+        line = self.line_of(offset)
+        before = self.data[self.line_starts[line] : offset]
+        if unit == "utf-8" or before.isascii():
+            return line, len(before)
+        return line, sum(_width(char, unit) for char in before.decode("utf-8", "surrogateescape"))
+
+    def offset(self, line: int, column: int, unit: Unit = "utf-32") -> int:
+        """The offset of a position. One past the end of its line or of the text is clamped."""
+        if line >= len(self.line_starts):
+            return len(self.data)
+        start, end = self.line_bounds(line)
+        content = self.data[start:end]
+        if content.isascii():
+            return min(start + column, end)
+        for char in content.decode("utf-8", "surrogateescape"):
+            column -= _width(char, unit)
+            if column < 0:
+                break
+            start += _width(char, "utf-8")
+        return start
+
+    def replaced(self, edits: Iterable[tuple[int, int, bytes]]) -> "SourceText":
+        """The text with ranges that do not overlap replaced. Insertions keep their order."""
+        pieces, done = [], 0
+        for start, end, new in sorted(edits, key=lambda edit: edit[:2]):
+            if start < done:
+                raise ValueError(f"edits overlap at byte {start}")
+            pieces += [self.data[done:start], new]
+            done = end
+        return SourceText(b"".join([*pieces, self.data[done:]]))
+
+
+def _width(char: str, unit: Unit) -> int:
+    if unit == "utf-8":
+        return len(char.encode("utf-8", "surrogateescape"))
+    return 2 if unit == "utf-16" and char > "\uffff" else 1
