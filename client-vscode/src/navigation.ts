@@ -1,0 +1,58 @@
+// The commands that the server's lenses and template fixes carry.
+
+import * as vscode from "vscode";
+import { Location, Position } from "vscode-languageclient/node";
+import { findPlaceholders } from "./placeholders";
+import type { Server } from "./server";
+import { text } from "./settings";
+
+export function registerNavigation(server: Server): vscode.Disposable {
+  async function showPeers(uri: string, position: Position, peers: Location[]): Promise<void> {
+    const convert = (await server.running())?.protocol2CodeConverter;
+    if (convert) {
+      // One peer is jumped to; several are listed in place.
+      await vscode.commands.executeCommand(
+        "editor.action.goToLocations",
+        convert.asUri(uri),
+        convert.asPosition(position),
+        peers.map((peer) => convert.asLocation(peer)),
+        "peek",
+      );
+    }
+  }
+  return vscode.Disposable.from(
+    vscode.commands.registerCommand("softsync.showPeers", showPeers),
+    vscode.commands.registerCommand("softsync.nextPlaceholder", nextPlaceholder),
+  );
+}
+
+/** Looks in the active editor, then in `files`, then wherever the server has flagged one. */
+async function nextPlaceholder(files: string[] = []): Promise<void> {
+  const editor = vscode.window.activeTextEditor;
+  const flagged = vscode.languages
+    .getDiagnostics()
+    .filter(([, all]) =>
+      all.some(({ code }) => typeof code === "object" && code.value === "unfilled-placeholder"),
+    )
+    .map(([uri]) => uri);
+  const uris = [
+    ...(editor ? [editor.document.uri] : []),
+    ...files.map((file) => vscode.Uri.parse(file)),
+    ...flagged,
+  ];
+  for (const uri of uris) {
+    const document = await vscode.workspace.openTextDocument(uri);
+    const cursor = document === editor?.document ? document.offsetAt(editor.selection.end) : 0;
+    const all = findPlaceholders(document.getText());
+    const next = all.find(({ start }) => start >= cursor) ?? all[0];
+    if (next) {
+      const selection = new vscode.Range(
+        document.positionAt(next.start),
+        document.positionAt(next.end),
+      );
+      await vscode.window.showTextDocument(document, { selection });
+      return;
+    }
+  }
+  void vscode.window.showInformationMessage(text("noPlaceholder"));
+}

@@ -1,0 +1,28 @@
+// Finds the fields that a template fix leaves for the user to fill in.
+
+export interface Placeholder {
+  start: number;
+  end: number;
+}
+
+// Directives, comments and strings are matched only to be passed over: the macro block defines
+// the placeholder and may mention it.
+const TOKEN =
+  /^[ \t]*#(?:\\\r?\n|.)*|\/\/.*|\/\*[^]*?(?:\*\/|(?![^]))|"(?:\\.|[^"\\\n])*"|\bMSTX_SOFT_SYNC_TODO\s*\(|[()]/gm;
+
+/** Each whole `MSTX_SOFT_SYNC_TODO(...)` in the code, in order. */
+export function findPlaceholders(source: string): Placeholder[] {
+  const found: Placeholder[] = [];
+  let start = 0;
+  let depth = 0;
+  for (const { 0: token, index } of source.matchAll(TOKEN)) {
+    if (token.startsWith("MSTX_")) {
+      [start, depth] = [index, 1];
+    } else if (depth > 0 && token === "(") {
+      depth++;
+    } else if (depth > 0 && token === ")" && --depth === 0) {
+      found.push({ start, end: index + 1 });
+    }
+  }
+  return found;
+}
