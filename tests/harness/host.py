@@ -1,0 +1,79 @@
+"""Compiles kernels with g++ against the stand-in headers, and runs them."""
+
+import re
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+HERE = Path(__file__).parent
+SANITIZER = "-D__MSTX_DFX_REPORT__"
+
+# A redefined macro is only a warning to g++, and must fail here.
+_COMPILER = ["g++", "-std=c++17", "-O0", "-Werror", "-Wno-unknown-pragmas", f"-I{HERE / 'include'}"]
+_LAST_GUARD = 300  # seconds; a kernel that does not end is stopped by its count of steps
+_TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|\w+|\S')
+
+
+class HostError(AssertionError):
+    """The compiler or the kernel failed; the text is what it printed."""
+
+
+@dataclass(frozen=True)
+class Launch:
+    """`call` may use `card`, `cards`, `gm(n)` and `windows()`; see include/host.h."""
+
+    call: str
+    cards: int = 1
+    blocks: int = 1
+    kernel: str = "aiv"
+
+
+def compile_only(source, *flags):
+    _run(*_COMPILER, *flags, "-fsyntax-only", "-xc++", "-", stdin=_unit(source))
+
+
+def preprocessed(source, *flags):
+    """The tokens of the program without the sanitizer."""
+    return _TOKEN.findall(_run(*_COMPILER, *flags, "-E", "-P", "-xc++", "-", stdin=_unit(source)))
+
+
+def traces(source, launch, seeds=(0,)):
+    """Builds the kernel for the sanitizer and gives its trace under each schedule."""
+    entry = (
+        "void host::Launch() {"
+        f" [[maybe_unused]] const int card = Card(), cards = Cards(); {launch.call}; }}\n"
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        code, program = f"{folder}/kernel.o", f"{folder}/kernel"
+        flags = SANITIZER, "-fsanitize=thread", "-fno-threadsafe-statics", "-c", "-o", code
+        _run(*_COMPILER, *flags, "-xc++", "-", stdin=_unit(source) + entry)
+        _run("g++", code, f"{_runtime().name}/runtime.o", "-pthread", "-o", program)
+        return [_run(program, launch.cards, launch.blocks, launch.kernel, seed) for seed in seeds]
+
+
+def _unit(source):
+    # As in a real build, a header may lean on its includer for the toolkit's declarations.
+    return f'#include "kernel_operator.h"\n#include "{source}"\n'
+
+
+@cache
+def _runtime():
+    folder = tempfile.TemporaryDirectory()
+    _run(*_COMPILER, "-c", HERE / "runtime.cpp", "-o", f"{folder.name}/runtime.o")
+    return folder
+
+
+def _run(*command, stdin=""):
+    done = subprocess.run(
+        [str(part) for part in command],
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        timeout=_LAST_GUARD,
+    )
+    if done.returncode:
+        raise HostError(done.stderr[:4000] or f"{command[0]} ended with {done.returncode}")
+    return done.stdout
