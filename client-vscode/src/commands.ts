@@ -1,7 +1,7 @@
 // The palette's commands that the server carries out.
 
 import * as vscode from "vscode";
-import { ExecuteCommandRequest } from "vscode-languageclient/node";
+import { ExecuteCommandRequest, LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
 import { DOCUMENTS } from "./connection";
 import { CommandResults } from "./protocol";
 import type { Server } from "./server";
@@ -12,16 +12,16 @@ export function registerCommands(server: Server): vscode.Disposable {
   async function execute<Name extends keyof CommandResults>(
     name: Name,
     uris: vscode.Uri[],
-    token = new vscode.CancellationTokenSource().token,
   ): Promise<CommandResults[Name] | undefined> {
     // Trying again either mends a server that failed or repeats what to do about it.
     const connection = (server.wanted && (await server.running())) || (await server.restart());
     try {
       const params = { command: `softsync.server.${name}`, arguments: uris.map(String) };
-      return (await connection?.sendRequest(ExecuteCommandRequest.type, params, token)) as
+      return (await connection?.sendRequest(ExecuteCommandRequest.type, params)) as
         CommandResults[Name] | undefined;
     } catch (error) {
-      if (!token.isCancellationRequested) {
+      // The server shows the progress, with a button that cancels.
+      if ((error as ResponseError).code !== LSPErrorCodes.RequestCancelled) {
         void vscode.window.showErrorMessage((error as Error).message);
       }
       return undefined;
@@ -40,9 +40,7 @@ export function registerCommands(server: Server): vscode.Disposable {
   }
 
   async function checkWorkspace(): Promise<void> {
-    const result = await withProgress(text("checking"), (token) =>
-      execute("checkWorkspace", [], token),
-    );
+    const result = await execute("checkWorkspace", []);
     if (result) {
       await announce(text("checked", result), result.findings);
     }
@@ -51,8 +49,7 @@ export function registerCommands(server: Server): vscode.Disposable {
   /** The explorer's context menu passes the log; the palette passes nothing. */
   async function loadLog(given?: unknown): Promise<void> {
     const log = given instanceof vscode.Uri ? given : await chooseLog();
-    const result =
-      log && (await withProgress(text("readingLog"), (token) => execute("loadLog", [log], token)));
+    const result = log && (await execute("loadLog", [log]));
     if (result) {
       setLogLoaded(true);
       await announce(result.message, result.hazards);
@@ -81,14 +78,6 @@ async function chooseLog(): Promise<vscode.Uri | undefined> {
 
 function setLogLoaded(loaded: boolean): void {
   void vscode.commands.executeCommand("setContext", "softsync.logLoaded", loaded);
-}
-
-function withProgress<Result>(
-  title: string,
-  work: (token: vscode.CancellationToken) => Promise<Result>,
-): Thenable<Result> {
-  const options = { title, location: vscode.ProgressLocation.Notification, cancellable: true };
-  return vscode.window.withProgress(options, (_, token) => work(token));
 }
 
 async function announce(summary: string, problems: number): Promise<void> {

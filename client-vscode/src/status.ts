@@ -1,11 +1,11 @@
-// The status bar item. It, and the tree, appear only where there is Ascend C.
+// The status bar item. It, and the tree, appear only once a server has been asked for.
 
 import * as vscode from "vscode";
 import type { Server } from "./server";
 import { text } from "./settings";
 
 const ICONS = {
-  idle: "",
+  idle: "circle-large-outline",
   starting: "loading~spin",
   indexing: "sync~spin",
   ready: "arrow-swap",
@@ -23,12 +23,8 @@ export function registerStatus(server: Server): vscode.Disposable {
     item.backgroundColor = failed
       ? new vscode.ThemeColor("statusBarItem.errorBackground")
       : undefined;
-    if (state === "idle") {
-      item.hide();
-    } else {
-      item.show();
-    }
-    void vscode.commands.executeCommand("setContext", "softsync.inUse", state !== "idle");
+    item.show();
+    void vscode.commands.executeCommand("setContext", "softsync.inUse", true);
   });
   return vscode.Disposable.from(item, listener);
 }

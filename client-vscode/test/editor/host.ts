@@ -59,14 +59,7 @@ export function editorTest(
     const folder = writeWorkspace(home, setup);
     const server = startCodeServer(home, setup);
     try {
-      await browse(
-        await server.address,
-        new URLSearchParams({ folder }),
-        server.pid,
-        setup,
-        name,
-        body,
-      );
+      await browse(await server.address, folder, server.pid, setup, name, body);
     } catch (error) {
       printLogs(home);
       throw error;
@@ -140,17 +133,16 @@ function startCodeServer(home: string, setup: Setup): { pid: number; address: Pr
 
 async function browse(
   address: string,
-  query: URLSearchParams,
+  folder: string,
   group: number,
   setup: Setup,
   name: string,
   body: (editor: Workbench) => Promise<void>,
 ): Promise<void> {
-  const folder = query.get("folder")!;
-  query.set(
-    "payload",
-    JSON.stringify([["openFile", `vscode-remote://${address}${folder}/${setup.open}`]]),
-  );
+  const payload = JSON.stringify([
+    ["openFile", `vscode-remote://${address}${folder}/${setup.open}`],
+  ]);
+  const query = new URLSearchParams({ folder, payload });
   const browser = await chromium.launch({
     executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
     args: ["--disable-gpu", "--disable-quic"],

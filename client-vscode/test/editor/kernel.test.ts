@@ -77,3 +77,56 @@ editorTest(
     await editor.screenshot("rule");
   },
 );
+
+editorTest(
+  "a racecheck log is shown, cleared, and leads to the fix",
+  { open: KERNEL },
+  async (editor) => {
+    const hazards = editor.problems(/racecheck\(flag-access\)/);
+    const load = async (name: string) => {
+      await editor.command("Soft Sync: Load racecheck log");
+      await editor.choose(name);
+    };
+    await editor.squiggles.first().waitFor();
+    await load(HEADER);
+    await editor.notification(HEADER).locator(".codicon-error").waitFor();
+
+    await load("racecheck.log");
+    await hazards.first().waitFor();
+    // Both stacks: the write with its caller, and the read.
+    for (const frame of [`${HEADER}[Ln 10,`, `${KERNEL}[Ln 10,`, `${KERNEL}[Ln 12,`]) {
+      await editor.problems(frame).first().waitFor();
+    }
+    await editor.screenshot("racecheck");
+
+    await editor.command("Soft Sync: Clear racecheck log");
+    await hazards.first().waitFor({ state: "hidden" });
+    await editor.problems("unreported-wait").waitFor();
+
+    await load("racecheck.log");
+    await hazards.first().click();
+    await editor.page.keyboard.press("Control+.");
+    await editor.page.keyboard.press("Enter");
+    await saveAndCheck(editor);
+  },
+);
+
+const UNFLAGGED = `__aicore__ inline void Await()
+{
+    while (!Arrived()) {
+    }
+}
+`;
+
+editorTest(
+  "a template selects its placeholder",
+  { open: "await.asc", files: { "await.asc": UNFLAGGED } },
+  async (editor) => {
+    await editor.actions("while (!Arrived())", "Control+Shift+r");
+    await editor.page.keyboard.press("Enter");
+    await editor.page.locator(".statusbar-item", { hasText: "selected" }).waitFor();
+    await editor.page.keyboard.type("filled_in");
+    await editor.line("filled_in").filter({ hasText: "MSTX_SOFT_SYNC_" }).waitFor();
+    await editor.screenshot("template");
+  },
+);

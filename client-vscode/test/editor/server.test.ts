@@ -14,7 +14,10 @@ async function newServer(editor: Workbench, old?: number): Promise<number> {
     const [first, ...more] = editor.servers();
     return first !== old && more.length === 0 && first;
   });
-  await editor.status.locator(".codicon-arrow-swap").waitFor();
+  // The window may still show the old server's results, so only an answer proves it has started.
+  await editor.command("Notifications: Clear All Notifications");
+  await editor.command("Soft Sync: Check the workspace");
+  await editor.notification(/Findings: [1-9]/).waitFor();
   await editor.squiggles.first().waitFor();
   return id;
 }
