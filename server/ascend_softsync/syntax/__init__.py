@@ -1,0 +1,16 @@
+"""From the text of an Ascend C file to the IR. `docs/parsing.md` describes the steps."""
+
+from ascend_softsync.syntax.bodies import parse_expression
+from ascend_softsync.syntax.document import Document
+from ascend_softsync.syntax.lexical import comments
+from ascend_softsync.syntax.search import include_targets, may_define
+from ascend_softsync.syntax.types import parse_type
+
+__all__ = [
+    "Document",
+    "comments",
+    "include_targets",
+    "may_define",
+    "parse_expression",
+    "parse_type",
+]

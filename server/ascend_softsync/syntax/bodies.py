@@ -1,0 +1,130 @@
+"""Turns the text of one function, macro or initialiser into IR, when it is asked for."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import Literal
+
+from ascend_softsync import ir
+from ascend_softsync.syntax import limits, trees
+from ascend_softsync.syntax.brackets import split
+from ascend_softsync.syntax.directives import Directive
+from ascend_softsync.syntax.expressions import number
+from ascend_softsync.syntax.lexical import blank
+from ascend_softsync.syntax.masking import mask
+from ascend_softsync.syntax.repair import repaired
+from ascend_softsync.syntax.statements import Statements
+from ascend_softsync.syntax.types import parse_name
+
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"(){}[]"))
+_STEPS = bytes.maketrans(b"({[)}]", b"\x01\x01\x01\xff\xff\xff")
+_INITIALISER = re.compile(r"\s*([^({]+?)\s*([({]).*([)}])", re.DOTALL)
+_STATEMENT = re.compile(r"\s*(?:\{|(?:do|if|for|while|switch|return|break|continue|goto)\b)")
+
+
+@dataclass(slots=True)
+class BodyText:
+    """All that lowering a body depends on. Offsets count from the function's start."""
+
+    code: bytes  # the whole function, without directives
+    opening: int  # the `{`, or the start of a macro's replacement
+    types: frozenset[str] = frozenset()
+    initialisers: int = -1  # after the `:` of a constructor
+    conditionals: tuple[Directive, ...] = ()
+    damage: tuple[tuple[int, int], ...] = ()
+    pasted: frozenset[str] = frozenset()  # the parameters of the macro that holds it
+    macro: bool = False
+    live: trees.LiveTree | None = field(default=None, compare=False)
+
+    def __call__(self) -> ir.Body:
+        if len(self.code) > limits.FUNCTION_BYTES:
+            return self._refuse("size")
+        if _too_deep(self.code):
+            return self._refuse("nesting")
+        try:
+            return self._lower()
+        except (limits.TooDeepError, RecursionError):
+            return self._refuse("nesting")
+
+    def _refuse(self, reason: Literal["nesting", "size"]) -> ir.Body:
+        return ir.Body(ir.Block(self.opening, len(self.code), ()), refused=reason)
+
+    def _lower(self) -> ir.Body:
+        text, start = self.code.decode("latin-1"), self.opening
+        first = start if self.initialisers < 0 else self.initialisers
+        masked = " " * first + mask(text[first:], self.types)
+        lowering = Statements(text, masked, self.pasted)
+        lowering.conditionals = self.conditionals
+        if self.macro and not _STATEMENT.match(text, start):
+            items = lowering.fragment(start, len(text))
+            if items and len(items) == 1:
+                result = ir.Jump(start, len(text), "return", items[0])
+                return ir.Body(ir.Block(start, len(text), (result,), braced=False))
+        initialisers = self._initialisers(lowering)
+        body = masked[start:]
+        if self.macro:
+            body = "{" + body + ("}" if body.endswith((";", "}")) else ";}")
+        lowering.shift = start - self.macro
+        tree = self.live.parse(body) if self.live else trees.parse(body)
+        damage = list(self.damage)
+        if tree.root_node.has_error or tree.root_node.child_count != 1:
+            tree, body, faults = repaired(tree, body)
+            lowering.masked = masked[:start] + body[self.macro :]
+            damage += [(a + lowering.shift, b + lowering.shift) for a, b in faults]
+        nodes = tree.root_node.named_children
+        if len(nodes) == 1 and nodes[0].type == "compound_statement":
+            nodes = nodes[0].named_children
+        statements = lowering.sequence(nodes, start, len(text))
+        marks = [ir.Node(min(max(a, 0), len(text)), min(b, len(text))) for a, b in damage]
+        return ir.Body(
+            ir.Block(start, len(text), (*initialisers, *statements), braced=not self.macro),
+            tuple(ir.Node(line.start, line.end) for line in self.conditionals),
+            tuple(sorted(marks + lowering.damage, key=lambda node: node.start)),
+        )
+
+    def _initialisers(self, lowering: Statements) -> list[ir.Stmt]:
+        if self.initialisers < 0:
+            return []
+        statements: list[ir.Stmt] = []
+        for first, last in split(lowering.text, self.initialisers, self.opening):
+            if match := _INITIALISER.match(lowering.text, first, last):
+                start, end = match.start(1), match.end()
+                items = lowering.fragment(match.end(2), match.start(3)) or ()
+                value = (
+                    items[0] if len(items) == 1 else ir.Aggregate(match.start(2), end, None, items)
+                )
+                this = ir.Name(start, start, "this")
+                target = ir.Member(start, match.end(1), this, parse_name(match[1])[0], arrow=True)
+                statements.append(
+                    ir.Evaluate(start, end, ir.Assign(start, end, "=", target, value))
+                )
+        return statements
+
+
+def _too_deep(code: bytes) -> bool:
+    """Tells before the parser runs, which is slow on thousands of open brackets."""
+    steps = code.translate(_STEPS, _NOT_BRACKETS)
+    return len(steps) > limits.NESTING < max(accumulate(memoryview(steps).cast("b")))
+
+
+def lower_value(text: str, start: int = 0) -> ir.Expr:
+    """The initialiser or default argument that is `text[start:]`. `Opaque` if it does not parse."""
+    value = text[start:].strip()
+    start = text.find(value, start)
+    end = start + len(value)
+    if value[:1].isdigit() and (constant := number(value)) is not None:
+        return ir.Constant(start, end, constant)
+    if value.isidentifier() and value not in ("true", "false", "nullptr", "NULL"):
+        return ir.Name(start, end, value)
+    if len(value) <= limits.DECLARATION_BYTES and not _too_deep(value.encode("latin-1")):
+        try:
+            return Statements(text, " " * start + mask(value)).initialiser(start, end)
+        except (limits.TooDeepError, RecursionError):
+            pass
+    return ir.Opaque(start, end)
+
+
+def parse_expression(text: str) -> ir.Expr | None:
+    """None unless the text is one expression. Offsets count from its start."""
+    value = lower_value(blank(text.encode("utf-8", "replace")).decode("latin-1"))
+    return None if isinstance(value, ir.Opaque) and not value.parts else value
