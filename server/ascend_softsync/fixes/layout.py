@@ -6,14 +6,8 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-_TRIVIA = re.compile(
-    rb"""
-      (?P<comment> //(?:\\\r?\n|[^\r\n])* | /\*(?s:.*?)(?:\*/|\Z) )
-    | R"(?P<fence>[^\s()\\]{0,16})\((?s:.*?)(?:\)(?P=fence)"|\Z)
-    | "(?:\\\r?\n|\\.|[^"\\\r\n])*" | '(?:\\.|[^'\\\r\n]){1,4}'
-    """,
-    re.VERBOSE,
-)
+from ascend_softsync import syntax
+
 _DIRECTIVE = re.compile(rb"(?<![^\r\n])[ \t]*(#[ \t]*(\w*)((?:\\\r?\n|[^\r\n])*))")
 _LINE_END = re.compile(rb"\r\n|\n|\r")
 _INDENT = re.compile(rb"[ \t]*")
@@ -46,7 +40,10 @@ class Layout:
 
     def __init__(self, data: bytes) -> None:
         self.data = data
-        self.uncommented = _TRIVIA.sub(lambda m: b" " * len(m[0]) if m["comment"] else m[0], data)
+        blanked = bytearray(data)
+        for start, end in syntax.comments(data):
+            blanked[start:end] = b" " * (end - start)
+        self.uncommented = bytes(blanked)
         self.directives = [
             Directive(m[2].decode(), " ".join(_text(m[3]).replace("\\", " ").split()), *m.span(1))
             for m in _DIRECTIVE.finditer(self.uncommented)

@@ -101,13 +101,13 @@ def _target(insertions: Insertions, stmt: ir.Stmt, side: Side) -> tuple[ir.Stmt,
 
 def _check(insertions: Insertions, stmt: ir.Stmt, side: Side, lines: Sequence[str]) -> None:
     function, layout = insertions.function, insertions.layout
-    start, end = function.start + stmt.start, function.start + stmt.end
+    start, end = insertions.lead(stmt), function.start + stmt.end
     if side in ("inside", "last"):
         brace = insertions.opening_brace(stmt)
         if not layout.compiled_together(brace, end):
             raise CannotPlace("the braces stand in different arms of an #if")
     else:
-        if start < insertions.opening_brace(function.body.block):
+        if function.start + stmt.start < insertions.opening_brace(function.body.block):
             raise CannotPlace("a constructor's initialiser is no statement")
         braceless = insertions.braceless(stmt)
         if braceless is not None:

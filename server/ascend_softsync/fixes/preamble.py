@@ -118,7 +118,8 @@ class Preamble:
                 return None
             if not depth:
                 # `#ifndef N`, `#define N 1`, `#endif` gives a default and guards nothing.
-                whole = index > first + 2 and not code[directive.end :].strip()
+                holds = index == len(directives) - 1 or code[: directive.start].strip()
+                whole = holds and not code[directive.end :].strip()
                 return (first, index) if whole and not name.startswith(PREFIX) else None
         return None
 

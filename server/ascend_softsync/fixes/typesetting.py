@@ -65,6 +65,15 @@ class Insertions:
         match = re.compile(rb"[)}]\s*\{").search(code, start)
         return match.end() - 1 if match else start
 
+    def lead(self, stmt: ir.Node) -> int:
+        """The statement's start, with a macro or `_Pragma` that the parser skipped in front."""
+        start, parent = self._start(stmt), self.parents[stmt]
+        if not isinstance(parent, ir.Block | ir.Case):
+            return start
+        ends = [self._bounds(other)[1] for other in parent.statements if other.end <= stmt.start]
+        ends += [self.layout.code.rfind(mark, self.function.start, start) + 1 for mark in b";{}:"]
+        return min(start, self.layout.token_after(max(self.function.start, *ends)))
+
     def edits(self) -> list[Edit]:
         self._gaps.clear()
         self._texts.clear()
@@ -83,10 +92,10 @@ class Insertions:
 
     def _visit(self, node: ir.Node, touched: set[ir.Node]) -> None:
         """Writes in the order of the text, so that insertions at one offset come out right."""
-        start, end = self._bounds(node)
+        end = self._bounds(node)[1]
         if node in self._braced:
             self._open(node)
-        self._head(start, self._typeset(node, "first", "before"), with_comments=True)
+        self._head(self.lead(node), self._typeset(node, "first", "before"), with_comments=True)
         if isinstance(node, ir.Block | ir.Case):
             self._spread(node)
         if isinstance(node, ir.Block) and node.braced:
