@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from ascend_softsync.analysis.program import Program
 from ascend_softsync.diagnostics.model import Edit
 from ascend_softsync.fixes.layout import CannotPlace, Layout
-from ascend_softsync.fixes.preamble import PREFIX, Preamble
+from ascend_softsync.fixes.preamble import PREFIX, SANITIZER, Preamble
 from ascend_softsync.source.location import Span
 
 _DEFINITIONS: dict[str, str] = tomllib.loads(
@@ -188,19 +188,18 @@ class _Blocks:
             names = self._added.get(path, set())
             if header:
                 names = names | self._supplied(self._sources(header, None))
-            earlier = self._sources(path, before)
-            for name in names - {_GATE, _SWITCH}:
-                for file in self.program.users(path, PREFIX + name):
-                    if file == header or (file in earlier and file != path):
-                        continue
-                    if self.program.editable(file):
-                        yield from self._undefine(file, name, before if file == path else 0)
+            if not (names := names - {_GATE, _SWITCH}):
+                continue
+            earlier = {header, *self._sources(path, before)} - {path}
+            for file in self.program.users(path, SANITIZER):
+                if file not in earlier and self.program.editable(file):
+                    yield from self._undefine(file, names, before if file == path else 0)
 
-    def _undefine(self, path: str, name: str, start: int) -> Iterable[Edit]:
+    def _undefine(self, path: str, names: set[str], start: int) -> Iterable[Edit]:
         preamble = self._preamble(path)
-        layout, line = preamble.layout, f"#undef {PREFIX}{name}"
+        layout = preamble.layout
         for known in preamble.definitions:
-            if known.name == name and not known.guarded and known.start >= start:
-                offset = layout.line_start(known.start)
+            if known.name in names and not known.guarded and known.start >= start:
+                offset, line = layout.line_start(known.start), f"#undef {PREFIX}{known.name}"
                 if not layout.data[:offset].rstrip().endswith(line.encode()):
                     yield Edit(Span(path, offset, offset), line + layout.ending(offset))

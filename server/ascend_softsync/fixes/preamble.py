@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from ascend_softsync.fixes.layout import OPENERS, TURNS, Directive, Layout
 
 PREFIX = "MSTX_SOFT_SYNC_"
+SANITIZER = "__MSTX_DFX_REPORT__"
 
-_SANITIZER = "__MSTX_DFX_REPORT__"
 _DEFINE = re.compile(rf"{PREFIX}(\w+)(?:\([^)]*\))? ?(.*)")
 _DEFINED = re.compile(r"(!?) ?defined ?\(? ?(\w+) ?\)?")
 _BLANK_LINE = re.compile(rb"[ \t]*(?:\r\n|\n|\r)")
@@ -94,7 +94,7 @@ class Preamble:
                 own = f"!{PREFIX}{match[1]}"
                 builds = {True, False}
                 for test in set(tests) - {own}:
-                    builds &= {_SANITIZER: {True}, f"!{_SANITIZER}": {False}}.get(test, set())
+                    builds &= {SANITIZER: {True}, f"!{SANITIZER}": {False}}.get(test, set())
                 self.definitions.append(
                     Definition(
                         match[1], match[2], directive.start, end, frozenset(builds), own in tests
