@@ -9,7 +9,7 @@ _DEVICE = re.compile(
 _OPEN_LOOP = re.compile(rb"while\s*\((?!\s*(?:0|false)\s*\))|goto\s")
 _FOR = re.compile(rb"for\s*\(([^;{}]*+);([^;{}]*+);([^;{}]*+)([{;])")
 _COUNTED = re.compile(rb"\s*\w+\s*(?:[<>]=?|!=)[^&|]*")
-_BRACE_OR_EXIT = re.compile(rb"[{}]|break\b|return\b")
+_BRACE_OR_EXIT = re.compile(rb"[{}]|break\b|return\b|--\s*;|--\w+\s*;")
 _LIBRARY_WAIT = re.compile(rb"shmem\w*?_(?:wait|test)")
 _REPORT = re.compile(rb"MSTX_|Sanitizer|sanitizer_report|softsync-|shmemx?_\w*signal")
 _FLAG_WRITE = re.compile(

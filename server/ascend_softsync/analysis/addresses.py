@@ -1,0 +1,243 @@
+"""A GM address as a root, the card it is on, and an offset; and when two of them meet."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from itertools import islice
+
+from ascend_softsync.analysis import fields
+from ascend_softsync.analysis.callers import Call, calls_to
+from ascend_softsync.analysis.context import Context
+from ascend_softsync.analysis.flow import Access, Flow, walk
+from ascend_softsync.analysis.terms import (
+    ADDRESS,
+    CORE,
+    ONE,
+    OWN_RANK,
+    OWNER,
+    PARAMETER,
+    RANK,
+    SLOT,
+    Atom,
+    Number,
+    Sum,
+    of,
+)
+
+_MOST_ALTERNATIVES = 12
+_MOST_USES = 64
+_DEEPEST_USE = 5
+# A flag that is not at the start of a copy of unknown length still lies near it.
+_NEAR = 4096
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    root: str
+    atom: Atom  # that the root was read from
+    offset: Sum  # in bytes
+    owner: Sum | None = None  # the card, where the address names one
+    transport: str = ""  # how it got there: `window`, `mte`, `nic` or `any`
+    domain: str = ""  # the communication group, where that is known
+    per_rank: bool = False  # every card has such a root, which the others can write
+
+    @property
+    def anchors(self) -> Sum:
+        """The terms that say where the flag lies, without the constant."""
+        return Sum({p: f for p, f in self.offset.terms.items() if p and not _picks_slot(p)})
+
+    @property
+    def slots(self) -> Sum:
+        """The terms that pick one of the flag's slots."""
+        return Sum({p: f for p, f in self.offset.terms.items() if _picks_slot(p)})
+
+    @property
+    def constant(self) -> Number:
+        return self.offset.terms.get((), 0)
+
+    @property
+    def on_own_card(self) -> bool:
+        return self.owner is None or is_own_rank(self.owner)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Use:
+    """An access with its address as one chain of callers makes it."""
+
+    flow: Flow
+    access: Access
+    address: Address
+    length: Sum  # of one block
+    blocks: Sum
+    stride: Sum
+    calls: tuple[Call, ...] = ()  # above the flow's function, innermost first
+    open: bool = False  # a caller that is not in `calls` still has a say in it
+
+    @property
+    def step(self) -> Access:
+        """The access as it stands in the flow: a posted write is there as the store that posts it."""
+        return self.access.posted_by or self.access
+
+    @property
+    def top(self) -> Flow:
+        return self.calls[-1].flow if self.calls else self.flow
+
+
+class Match(IntEnum):
+    NONE = 0
+    LOOSE = 1  # the write may cover the polled word
+    COVERS = 2  # it does, but starts in front of it
+    EXACT = 3  # it starts at a polled slot
+
+
+def uses(context: Context, flow: Flow, access: Access, through_inlined: bool) -> list[Use]:
+    """The access as its function makes it, and as callers do where a parameter is part of it."""
+    extent = access.extent
+    assert extent is not None
+    found: list[Use] = []
+    pending: list[tuple[list[Sum], tuple[Call, ...]]] = [
+        ([access.target, extent.length, extent.blocks, extent.stride], ())
+    ]
+    for sums, calls in pending:
+        target, length, blocks, stride = (fields.expand(context, value) for value in sums)
+        top = calls[-1].flow if calls else flow
+        above = calls_to(context, top.function).calls if target.traits & PARAMETER else ()
+        found += [
+            Use(flow, access, a, length, blocks, stride, calls, bool(above)) for a in split(target)
+        ]
+        for call in above if len(calls) < _DEEPEST_USE else ():
+            if len(pending) < _MOST_USES and call not in calls:
+                if through_inlined or calls or not _holds(call, access):
+                    pending.append(([call.translate(value) for value in sums], (*calls, call)))
+    return found
+
+
+def _holds(call: Call, access: Access) -> bool:
+    """Whether the caller's own flow already has the access, inlined."""
+    return any(step.site.node is access.site.node for step in walk(call.step.body or ()))
+
+
+def split(target: Sum) -> list[Address]:
+    """One address for each root that the sum may have."""
+    merged: dict[tuple[str, str, Sum], Address] = {}
+    for alternative in islice(_alternatives(target), _MOST_ALTERNATIVES):
+        if address := _address(alternative):
+            key = (address.root, address.domain, address.offset)
+            # A getter gives this card's window in one arm and any card's in the other.
+            if key not in merged or merged[key].owner is None:
+                merged[key] = address
+    return list(merged.values())
+
+
+def _alternatives(target: Sum) -> Iterator[Sum]:
+    for atom in target.summands():
+        if atom.kind == "choice" and atom.traits & (ADDRESS | OWNER):
+            for option in atom.arguments:
+                yield from _alternatives(option + (target - of(atom)))
+            return
+    yield target
+
+
+def _address(target: Sum) -> Address | None:
+    summands = [atom for atom in target.summands() if atom.kind not in ("owner", "core", "rank")]
+    if not summands:
+        return None
+    atom = min(summands, key=lambda a: (a.kind != "window", not a.traits & ADDRESS))
+    address = _rooted(atom, target - of(atom))
+    for marker in target.summands():
+        if marker.kind == "owner":
+            offset = address.offset - of(marker)
+            address = replace(
+                address, offset=offset, owner=marker.arguments[0], transport=marker.data
+            )
+    return address
+
+
+def _rooted(atom: Atom, offset: Sum) -> Address:
+    if atom.kind == "window":
+        return Address(
+            f"window {atom.name}", atom, offset, domain=atom.arguments[0].key, per_rank=True
+        )
+    if atom.kind == "element":
+        table, index = atom.arguments
+        if atom.data[1] or index.traits & RANK:
+            return Address(f"{_table_key(table)}[]", atom, offset, index, "window", per_rank=True)
+        return Address(f"{_table_key(table)}[{_kept(index)}]", atom, offset)
+    if atom.kind == "operation" and atom.data == "call":
+        root = f"{atom.name}({','.join(map(_kept, atom.arguments))})"
+        rank = next((argument for argument in atom.arguments if argument.traits & RANK), None)
+        return Address(root, atom, offset, rank, "window" if rank else "", per_rank=bool(rank))
+    return Address(atom.key, atom, offset)
+
+
+def _table_key(table: Sum) -> str:
+    inner = next((address for address in split(table)), None)
+    return f"{inner.root}+{inner.anchors.key}+{inner.constant}" if inner else table.key
+
+
+def _kept(argument: Sum) -> str:
+    return "" if argument.traits & SLOT else argument.key
+
+
+def _picks_slot(product: tuple[Atom, ...]) -> bool:
+    return any(atom.traits & SLOT for atom in product)
+
+
+def is_own_rank(rank: Sum) -> bool:
+    atom = rank.atom
+    if atom is None:
+        # The rank within a server: `rank % 8`.
+        own = [a for a in rank.summands() if a.kind != "operation"]
+        return (
+            len(own) == 1
+            and is_own_rank(of(own[0]))
+            and not rank.traits & (SLOT & ~(RANK | OWN_RANK))
+            and () not in rank.terms
+        )
+    if atom.kind == "choice":
+        return any(is_own_rank(option) for option in atom.arguments)
+    return bool(atom.own_traits & OWN_RANK) and not atom.traits & PARAMETER
+
+
+def same_root(one: Address, other: Address) -> bool:
+    return one.root == other.root and (
+        one.domain == other.domain or not (one.domain and other.domain)
+    )
+
+
+def match(write: Use, poll: Use) -> Match:
+    ours, theirs = write.address, poll.address
+    if not same_root(ours, theirs) or write.open != poll.open:
+        return Match.NONE
+    distance = theirs.constant - ours.constant
+    apart = theirs.anchors - ours.anchors
+    if apart.terms:
+        # The last word of a message: a whole number of lengths on, less a little.
+        lengths = set(write.length.terms) - {()}
+        return (
+            Match.LOOSE
+            if lengths and set(apart.terms) <= lengths and -_NEAR < distance < 0
+            else Match.NONE
+        )
+    if distance == 0:
+        return Match.EXACT
+    shared = _strides(ours) & _strides(theirs)
+    if any(abs(distance) == stride for stride in shared):
+        return Match.EXACT
+    reach = _reach(write if distance > 0 else poll)
+    if reach is not None and abs(distance) < reach:
+        return Match.COVERS if distance > 0 else Match.EXACT
+    strides = _strides(ours if distance > 0 else theirs)
+    if any(distance % stride == 0 and abs(distance) <= 8 * stride for stride in strides):
+        return Match.LOOSE
+    return Match.LOOSE if reach is None and abs(distance) < _NEAR else Match.NONE
+
+
+def _strides(address: Address) -> set[Number]:
+    """The distances between the slots of neighbouring cores or cards."""
+    terms = address.offset.terms.items()
+    return {abs(f) for p, f in terms if len(p) == 1 and p[0].traits & (CORE | RANK) and abs(f) > 1}
+
+
+def _reach(use: Use) -> Number | None:
+    return (use.length + (use.blocks - ONE) * use.stride).constant

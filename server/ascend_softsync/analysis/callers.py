@@ -1,0 +1,106 @@
+"""Who calls a function."""
+
+import re
+from dataclasses import dataclass
+
+from ascend_softsync import ir
+from ascend_softsync.analysis.context import Context
+from ascend_softsync.analysis.evaluation import flow_of
+from ascend_softsync.analysis.flow import THIS, Flow, Invoke
+from ascend_softsync.analysis.memo import memoised
+from ascend_softsync.analysis.terms import FIELD, PARAMETER, Atom, Sum, substitute
+
+_MOST_CALLERS = 48
+# With more candidates than this, a method's name is too common to say anything by itself.
+_FEW = 4
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Call:
+    flow: Flow
+    step: Invoke
+
+    def translate(self, value: Sum) -> Sum:
+        """A value of the callee's, in the terms of the caller."""
+        step = self.step
+
+        def replace(atom: Atom) -> Sum | None:
+            if atom.kind == "parameter" and atom.data[0] is step.callee:
+                position: int = atom.data[1]
+                return step.arguments[position].sum if position < len(step.arguments) else None
+            if atom.kind == "field" and step.this and step.environment and atom.data[1] is None:
+                held = step.environment.get((*step.this.path, atom.name))
+                return (
+                    held.sum
+                    if held and (held.sort.is_address or step.this.path != (THIS,))
+                    else None
+                )
+            return None
+
+        return substitute(value, replace, PARAMETER | FIELD)
+
+
+@dataclass(frozen=True, slots=True)
+class Callers:
+    calls: tuple[Call, ...] = ()
+    complete: bool = True  # false if there were too many to read
+
+
+@memoised
+def calls_to(context: Context, function: ir.Function) -> Callers:
+    if function.kernel or function.origin == "generated":
+        return Callers()
+    candidates = _candidates(context, function)
+    calls = [
+        Call(flow, step)
+        for flow in (flow_of(context, caller) for caller in candidates[:_MOST_CALLERS])
+        for step in flow.order
+        if isinstance(step, Invoke)
+        and step.callee is function
+        and step.site.function is flow.function
+    ]
+    return Callers(tuple(calls), len(candidates) <= _MOST_CALLERS)
+
+
+def _candidates(context: Context, function: ir.Function) -> list[ir.Function]:
+    cls = context.symbols.class_of(function)
+    word = function.name if function.name.isidentifier() else function.owner
+    found = mentioning(context, function.path, word) if word else []
+    if word != function.name and cls:
+        found = [*found, *context.symbols.family(cls)]
+    found = [
+        caller
+        for caller in dict.fromkeys(found)
+        if caller is not function and (caller.name != word or _says_twice(context, caller, word))
+    ]
+    if cls and len(found) > _FEW:
+        found = [caller for caller in found if _knows(context, caller, cls)]
+    return found
+
+
+def mentioning(context: Context, path: str, word: str) -> list[ir.Function]:
+    """The functions that hold the word, among all that share a translation unit with `path`."""
+    program = context.program
+    context.memo.depend_on(("word", word))
+    return [
+        function
+        for user in program.users(path, word)
+        for function in program.outline(user).functions
+        if context.mentions(function, word)
+    ]
+
+
+def _says_twice(context: Context, function: ir.Function, word: str) -> bool:
+    context.memo.depend_on(function)
+    return len(re.findall(rb"\b%s\b" % word.encode(), function.source)) > 1
+
+
+def _knows(context: Context, caller: ir.Function, cls: ir.Class) -> bool:
+    """Whether the caller can have an object of the class in hand."""
+    symbols = context.symbols
+    own = symbols.class_of(caller)
+    if own and cls in symbols.lineage(own):
+        return True
+    if not own and (caller.kernel or caller.origin != "code" or caller.template):
+        return True
+    return cls.name.encode() in context.program.text(caller.path).data

@@ -1,0 +1,65 @@
+"""What every stage of the analysis shares."""
+
+import re
+
+from ascend_softsync import ir
+from ascend_softsync.analysis import triggers
+from ascend_softsync.analysis.memo import Memo
+from ascend_softsync.analysis.program import Program
+from ascend_softsync.analysis.symbols import Symbols
+from ascend_softsync.catalog import Catalog
+
+# `name =`, `name[i] +=`, `name++`, `name.SetGlobalBuffer`, `name.part.Init(`, `: name(value)`.
+_ASSIGNED = re.compile(
+    rb"\b(\w++)\s*+(?:\[[^\];]*+\]\s*+)*+"
+    rb"(?:[-+*/|&^%]?=(?!=)|\+\+|--|(?:\.|->)(?!GetValue|SetValue|GetPhy|Reinterpret))"
+    rb"|(?:\+\+|--|&)(?:this->)?(\w+)"
+)
+
+
+class Context:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.symbols = Symbols(program)
+        self.catalog = Catalog(program.settings.api)
+        self.memo = Memo()
+        self._assigned: dict[ir.Function, frozenset[str]] = {}
+
+    def forget(self, change: ir.BodyChange) -> None:
+        """Drops what was derived from the bodies that an edit changed."""
+        stale: list[object] = [*change.functions, *(("word", word) for word in change.words)]
+        for function in change.functions:
+            if (before := self._assigned.pop(function, None)) is not None:
+                stale += [("assigned", name) for name in before ^ self._names_assigned(function)]
+        self.memo.forget(stale)
+
+    def body(self, function: ir.Function) -> ir.Body:
+        self.memo.depend_on(function)
+        return function.body
+
+    def may_loop(self, function: ir.Function) -> bool:
+        """Whether the function has a loop that could be a wait, judged by its text."""
+
+        def compute() -> bool:
+            self.memo.depend_on(function)
+            return triggers.may_loop_on_memory(function.source)
+
+        return self.memo.get((Context.may_loop, function), compute)
+
+    def mentions(self, function: ir.Function, word: str) -> bool:
+        self.memo.depend_on(("word", word))
+        return word.encode() in function.source and word in function.words
+
+    def may_assign(self, function: ir.Function, name: str) -> bool:
+        """Whether the function may change the variable or a part of it, judged by its text."""
+        self.memo.depend_on(("assigned", name))
+        return name in self._names_assigned(function)
+
+    def _names_assigned(self, function: ir.Function) -> frozenset[str]:
+        if function not in self._assigned:
+            if function.name == function.owner:
+                names = function.words
+            else:
+                names = frozenset((a or b).decode() for a, b in _ASSIGNED.findall(function.source))
+            self._assigned[function] = names
+        return self._assigned[function]

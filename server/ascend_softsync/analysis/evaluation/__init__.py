@@ -1,0 +1,32 @@
+"""Evaluates a function on symbolic values, once through each statement, and records its flow."""
+
+from ascend_softsync import ir
+from ascend_softsync.analysis.context import Context
+from ascend_softsync.analysis.evaluation import places, statements
+from ascend_softsync.analysis.evaluation.machine import Machine
+from ascend_softsync.analysis.flow import Flow, Value, walk
+from ascend_softsync.analysis.memo import memoised
+from ascend_softsync.analysis.naming import rank_traits
+from ascend_softsync.analysis.terms import PARAMETER, Atom, of
+
+
+@memoised
+def flow_of(context: Context, function: ir.Function) -> Flow:
+    machine = Machine(context, function)
+    for position, parameter in enumerate(function.parameters):
+        sort = machine.sort(parameter.type)
+        traits = rank_traits(parameter.name) | places.address_traits(sort)
+        atom = Atom(
+            "parameter",
+            parameter.name,
+            traits if function.kernel else traits | PARAMETER,
+            data=(function, position),
+            identity=id(function),
+        )
+        variable = places.declare(machine, parameter.name, sort, parameter.type)
+        machine.environment[variable.path] = Value(of(atom), sort)
+    statements.run_body(machine, context.body(function).block)
+    steps = machine.steps
+    return Flow(
+        function, machine.frame, steps, list(walk(steps)), machine.environment, machine.bindings
+    )

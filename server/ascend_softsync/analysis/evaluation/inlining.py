@@ -1,0 +1,184 @@
+"""Calls to the project's own functions: inlined while the budget lasts, and summed up after."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ascend_softsync import ir, syntax
+from ascend_softsync.analysis import buffers, sorts
+from ascend_softsync.analysis.evaluation import expressions, places, statements
+from ascend_softsync.analysis.evaluation.machine import Machine, either
+from ascend_softsync.analysis.flow import THIS, Frame, Invoke, Place, Value, Variable
+from ascend_softsync.analysis.terms import Atom, of
+
+DEEPEST_CALL = 8
+# Bytes of source inlined below one call of the function itself.
+_BUDGET = 8_000
+_BUDGET_IN_POLL = 24_000
+# A longer function that takes and gives nothing is a phase of the kernel, read on its own.
+_LONGEST_PROCEDURE = 700
+
+
+@dataclass(slots=True)
+class Argument:
+    place: Place | Value
+    value: Value
+
+
+def invoke(
+    machine: Machine,
+    node: ir.Expr,
+    callee: ir.Function,
+    arguments: list[Argument],
+    this: Variable | None,
+    template: Sequence[str] = (),
+) -> Value:
+    outer = machine.frame
+    values = tuple(argument.value for argument in arguments)
+    step = Invoke(machine.site(node), callee, values, this=this)
+    machine.steps.append(step)
+    if not outer.depth:
+        step.environment = dict(machine.environment)
+        machine.budget = _BUDGET_IN_POLL if machine.polling else _BUDGET
+    if not _worth_inlining(machine, callee):
+        return _not_inlined(machine, node, callee, arguments, this)
+    machine.budget -= len(callee.source)
+    frame = Frame(callee, step.site, this, depth=outer.depth + 1)
+    for name, text in zip(callee.template, template, strict=False):
+        frame.template[name] = outer.template.get(text, text)
+        if (sort := machine.sort(syntax.parse_type(text))).kind != "unknown":
+            frame.aliases[name] = sort
+    if callee.origin == "macro":
+        frame.this, frame.scopes, frame.aliases = outer.this, [*outer.scopes, {}], outer.aliases
+    body = machine.context.body(callee).block
+    return _run(machine, node, step, frame, callee.parameters, arguments, body)
+
+
+def invoke_lambda(
+    machine: Machine, node: ir.Expr, callee: ir.Lambda, home: Frame, arguments: list[Argument]
+) -> Value:
+    values = tuple(argument.value for argument in arguments)
+    depth = machine.frame.depth + 1
+    if depth > DEEPEST_CALL or any(s.node is node for s in machine.site(node).chain()[1:]):
+        return expressions.derive(
+            machine, node, of(machine.fresh("()")), sorts.UNKNOWN, values, "()"
+        )
+    step = Invoke(machine.site(node), home.function, values, this=home.this)
+    machine.steps.append(step)
+    frame = Frame(
+        home.function, step.site, home.this, [*home.scopes, {}], home.aliases, home.template
+    )
+    frame.depth = depth
+    return _run(machine, node, step, frame, callee.parameters, arguments, callee.body)
+
+
+def _worth_inlining(machine: Machine, callee: ir.Function) -> bool:
+    size, frame = len(callee.source), machine.frame
+    machine.context.memo.depend_on(callee)
+    if frame.depth >= DEEPEST_CALL or size > machine.budget or callee.kernel:
+        return False
+    if callee is frame.function or (
+        frame.caller and any(s.function is callee for s in frame.caller.chain())
+    ):
+        return False
+    procedure = not callee.parameters and callee.result == ir.Type("void")
+    return machine.polling or not procedure or size <= _LONGEST_PROCEDURE
+
+
+def _run(
+    machine: Machine,
+    node: ir.Expr,
+    step: Invoke,
+    frame: Frame,
+    parameters: Sequence[ir.Variable],
+    arguments: list[Argument],
+    body: ir.Block,
+) -> Value:
+    outer, alive = machine.frame, machine.alive
+    machine.frame = step.frame = frame
+    results: list[Value] = []
+
+    def run() -> None:
+        for position, parameter in enumerate(parameters):
+            if position < len(arguments):
+                _bind(machine, parameter, arguments[position])
+            else:
+                default = parameter.value and expressions.evaluate(machine, parameter.value)
+                value = default or Value(of(machine.fresh(parameter.name)), sorts.UNKNOWN)
+                _bind(machine, parameter, Argument(value, value))
+        results.extend(statements.run_body(machine, body))
+
+    machine.alive = True
+    step.body = frame.steps = machine.record(run)
+    declared = machine.sort(frame.function.result)
+    statements.leave_scope(machine)
+    machine.frame, machine.alive = outer, alive
+    # An early `return nullptr` is no address.
+    useful = [r for r in results if r.sum.terms] if declared.is_address else results
+    result = either(useful or results) if results else Value(of(machine.fresh("()")), sorts.UNKNOWN)
+    sort = sorts.declared(declared, result.sort) if declared.name != "void" else result.sort
+    return Value(
+        result.sum,
+        sort,
+        frozenset((frame,)),
+        node,
+        outer,
+        step.arguments,
+        frame,
+        result,
+        step.callee.name,
+        result.place,
+    )
+
+
+def _bind(machine: Machine, parameter: ir.Variable, argument: Argument) -> None:
+    written, place, value = parameter.type, argument.place, argument.value
+    sort = sorts.declared(machine.sort(written), value.sort)
+    by_name = machine.frame.function.origin == "macro"
+    is_object = sort.kind in ("object", "array", "buffer") or value.sort.kind == "array"
+    if not isinstance(place, Value) and (by_name or written.reference or is_object):
+        if isinstance(place, Variable) and place.sort.kind == "unknown":
+            place = Variable(place.path, sort, place.field, place.owner, place.index)
+        machine.frame.scopes[-1][parameter.name] = place
+    else:
+        variable = places.declare(machine, parameter.name, sort, written)
+        places.store(machine, variable, value, parameter)
+
+
+def _not_inlined(
+    machine: Machine,
+    node: ir.Expr,
+    callee: ir.Function,
+    arguments: list[Argument],
+    this: Variable | None,
+) -> Value:
+    values = [argument.value for argument in arguments]
+    cls = machine.symbols.class_of(callee)
+    sort = machine.symbols.sort(callee.result, callee.path, cls, callee.template)
+    atom = Atom(
+        "operation", callee.name, places.address_traits(sort), tuple(v.sum for v in values), "call"
+    )
+    result = expressions.derive(machine, node, of(atom), sort, values, callee.name)
+    result.uses |= frozenset(c for v in values if v.sort.space == "ub" for c in buffers.cells(v))
+    for parameter, argument in zip(callee.parameters, arguments, strict=False):
+        place, written = argument.place, parameter.type
+        if (
+            written.reference
+            and not written.const
+            and isinstance(place, Variable)
+            and place.sort.kind == "scalar"
+        ):
+            moved = argument.value.sum + of(machine.fresh(parameter.name))
+            places.store(machine, place, Value(moved, place.sort, result.uses), node)
+    if this:
+        _forget_members(machine, callee, this)
+    return result
+
+
+def _forget_members(machine: Machine, callee: ir.Function, this: Variable) -> None:
+    """A member that the callee may assign goes back to what the class binds it to."""
+    environment, depth = machine.environment, len(this.path)
+    for cell in list(environment):
+        if isinstance(cell, tuple) and len(cell) > depth and cell[:depth] == this.path:
+            counted = environment[cell].sum.constant is not None and cell[0] == THIS
+            if counted or machine.context.may_assign(callee, cell[depth]):
+                del environment[cell]

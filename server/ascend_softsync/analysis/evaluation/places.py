@@ -1,0 +1,245 @@
+"""Variables and memory: declaring, loading and storing."""
+
+from ascend_softsync import ir
+from ascend_softsync.analysis import buffers, sorts
+from ascend_softsync.analysis.evaluation.machine import Machine
+from ascend_softsync.analysis.flow import (
+    THIS,
+    Access,
+    Define,
+    Extent,
+    Local,
+    Memory,
+    Place,
+    Value,
+    Variable,
+)
+from ascend_softsync.analysis.naming import rank_traits, suggests_cards
+from ascend_softsync.analysis.sorts import Sort
+from ascend_softsync.analysis.terms import (
+    ADDRESS,
+    BUFFER,
+    FIELD,
+    LOADED,
+    ONE,
+    ZERO,
+    Atom,
+    element,
+    number,
+    of,
+)
+from ascend_softsync.analysis.terms import store as store_element
+from ascend_softsync.catalog import vocabulary
+
+
+def address_traits(sort: Sort) -> int:
+    if sort.space == "ub" or sort.kind == "buffer":
+        return BUFFER
+    return ADDRESS if sort.space == "gm" else 0
+
+
+def declare(machine: Machine, name: str, sort: Sort, written: ir.Type | None = None) -> Variable:
+    scope = machine.frame.scopes[-1]
+    # The arms of an `#if` may each declare the same variable.
+    if isinstance(known := scope.get(name), Variable) and name:
+        return known
+    const = bool(written and written.const and not written.pointers)
+    local = Local(name, machine.frame, const, bool(written and written.reference))
+    variable = scope[name] = Variable((local,), sort)
+    return variable
+
+
+def field_of(machine: Machine, owner: Variable, name: str, via: Value | None = None) -> Variable:
+    cls = owner.sort.cls or owner.sort.element.cls
+    found = machine.symbols.field(cls, name) if cls else None
+    sort = sorts.UNKNOWN
+    if found:
+        cls = found[0]
+        sort = machine.symbols.sort(found[1].type, cls.path, cls)
+    if sort.kind == "unknown" and cls and _bound_as_tensor(machine, cls, name):
+        sort = sorts.tensor("gm")
+    # A member of a member is told apart by the way to it; any other field only by its class.
+    outer = owner.field if owner.path[0] == THIS and owner.sort.kind == "object" else None
+    atom = Atom(
+        "field",
+        name,
+        FIELD | rank_traits(name) | address_traits(sort),
+        data=(cls, outer),
+        identity=f"{id(cls) if cls else ''}{outer.key if outer else ''}",
+    )
+    return Variable((*owner.path, name), sort, atom, via)
+
+
+def _bound_as_tensor(machine: Machine, cls: ir.Class, name: str) -> bool:
+    context, text = machine.context, f"{name}.SetGlobalBuffer".encode()
+    return context.memo.get(
+        (_bound_as_tensor, cls, name),
+        lambda: any(
+            context.may_assign(method, name) and text in method.source
+            for method in machine.symbols.family(cls)
+        ),
+    )
+
+
+def load(machine: Machine, place: Place | Value, node: ir.Expr) -> Value:
+    if isinstance(place, Value):
+        return place
+    if isinstance(place, Variable):
+        return _load_variable(machine, place, node)
+    return _load_memory(machine, place, node)
+
+
+def _load_variable(machine: Machine, variable: Variable, node: ir.Expr) -> Value:
+    path = variable.path
+    held = machine.environment.get(path)
+    total = held.sum if held else of(variable.field) if variable.field else ZERO
+    uses = frozenset((path,) if len(path) == 1 or path[0] == THIS else (path, path[:1]))
+    if variable.index is None:
+        sort = sorts.declared(variable.sort, held.sort) if held else variable.sort
+        value = Value(total, sort, uses, node, machine.frame, cell=path)
+        if held:
+            value.source, value.place = held, held.place
+        if variable.owner:
+            value.parts = (variable.owner,)
+        return value
+    table = variable.owner
+    assert table is not None
+    like = Atom(
+        "element",
+        "[]",
+        address_traits(variable.sort),
+        data=("", _picks_card(table, variable.index)),
+    )
+    total = element(total, variable.index.sum, like)
+    uses |= variable.index.uses
+    return Value(
+        total, variable.sort, uses, node, machine.frame, (table, variable.index), operator="[]"
+    )
+
+
+def _picks_card(table: Value, index: Value) -> bool:
+    def text(value: Value) -> str:
+        return value.frame.function.text(value.node) if value.frame and value.node else ""
+
+    return suggests_cards(text(table), text(index))
+
+
+def _load_memory(machine: Machine, memory: Memory, node: ir.Expr) -> Value:
+    address, sort = memory.address, memory.sort
+    value = Value(ZERO, sort, address.uses, node, machine.frame, (address,), operator="load")
+    if address.operator == "+" and address.node is node:
+        table, index = address.parts
+        arguments, picks = (table.sum, index.sum), _picks_card(table, index)
+    else:
+        arguments, picks = (address.sum, ZERO), False
+    if memory.field:
+        value.sum = of(Atom("name", memory.field, rank_traits(memory.field) | address_traits(sort)))
+    else:
+        data = (f"{id(machine.root)}.{machine.serial()}", picks)
+        value.sum = of(Atom("element", "*", LOADED | address_traits(sort), arguments, data, data))
+    if address.sort.space == "gm":
+        read = Access(machine.site(node), "read", address, extent=scalar_extent(sort))
+        if address.sort.volatile:
+            read.how = "direct"
+        machine.steps.append(read)
+        value.cell, value.uses = read, frozenset((read,))
+    elif cells := buffers.cells(address):
+        value.uses |= frozenset(cells)
+        value.cell, value.source = cells[0], machine.environment.get(cells[0])
+    return value
+
+
+def scalar_extent(sort: Sort) -> Extent:
+    return Extent(number(sort.size), ONE, ZERO)
+
+
+def store(
+    machine: Machine, place: Place, value: Value, node: ir.Node, delta: Value | None = None
+) -> None:
+    if isinstance(place, Variable):
+        _store_variable(machine, place, value, node, delta)
+    elif place.address.sort.space == "gm":
+        write(machine, Access(machine.site(node), "write", place.address, value=value), place.sort)
+    else:
+        held = Value(ZERO, place.sort, parts=(place.address, value), operator="store")
+        fill(machine, place.address, held, value, node, whole=False, delta=delta)
+
+
+def write(machine: Machine, access: Access, sort: Sort) -> None:
+    access.extent = access.extent or scalar_extent(sort)
+    access.environment = dict(machine.environment)
+    machine.steps.append(access)
+
+
+def fill(
+    machine: Machine,
+    buffer: Value,
+    held: Value,
+    cause: Value,
+    node: ir.Node,
+    whole: bool,
+    delta: Value | None = None,
+) -> None:
+    """An on-core buffer now holds `held`, computed from `cause`."""
+    for cell in buffers.cells(buffer):
+        held.source = machine.environment.get(cell) if not whole else None
+        machine.environment[cell] = held
+        machine.steps.append(Define(machine.site(node), cell, cause, whole, delta))
+
+
+def _store_variable(
+    machine: Machine, variable: Variable, value: Value, node: ir.Node, delta: Value | None
+) -> None:
+    path, environment = variable.path, machine.environment
+    if variable.field:
+        machine.unassigned[path] = of(variable.field)
+        if value.sum.traits & ADDRESS or value.sort.space == "gm":
+            machine.bindings.append((variable.field, value))
+    if variable.index is None:
+        sort = sorts.declared(variable.sort, value.sort)
+        environment[path] = Value(value.sum, sort, source=value, place=value.place)
+        _store_fields(machine, Variable(path, sort, variable.field), value, node)
+    else:
+        before = environment.get(path)
+        table = store_element(before.sum if before else None, variable.index.sum, value.sum)
+        parts = (variable.index, value)
+        environment[path] = Value(
+            table, Sort("array", inner=variable.sort), parts=parts, operator="{}"
+        )
+    machine.steps.append(Define(machine.site(node), path, value, variable.index is None, delta))
+
+
+def _store_fields(machine: Machine, variable: Variable, value: Value, node: ir.Node) -> None:
+    """Spreads a braced initialiser over the fields or elements that it gives."""
+    if not isinstance(value.node, ir.Aggregate) or value.operator != "{}":
+        return
+    sort = variable.sort
+    if sort.kind == "array":
+        table = None
+        for position, item in enumerate(value.parts):
+            table = store_element(table, number(position), item.sum)
+        machine.environment[variable.path] = Value(table or ZERO, sort)
+        return
+    for name, item in zip(field_names(value, sort), value.parts, strict=False):
+        _store_variable(machine, field_of(machine, variable, name), item, node, None)
+
+
+def field_names(value: Value, sort: Sort) -> list[str]:
+    """The fields that the items of a braced initialiser go to."""
+    if isinstance(value.node, ir.Aggregate) and value.node.designators:
+        return list(value.node.designators)
+    return vocabulary().structs.get(sort.name) or (list(sort.cls.fields) if sort.cls else [])
+
+
+def fields(machine: Machine, value: Value, struct: str) -> dict[str, Value]:
+    """The known fields of a catalogued struct, be it a variable or a braced temporary."""
+    if value.operator == "{}":
+        return dict(zip(field_names(value, Sort("object", struct)), value.parts, strict=False))
+    if not isinstance(value.cell, tuple):
+        return {}
+    held = {n: machine.environment.get((*value.cell, n)) for n in vocabulary().structs[struct]}
+    return {
+        name: Value(v.sum, v.sort, frame=value.frame, cell=(*value.cell, name), source=v)
+        for name, v in held.items()
+        if v
+    }

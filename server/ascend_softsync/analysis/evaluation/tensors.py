@@ -1,0 +1,57 @@
+"""The methods of `GlobalTensor`, `LocalTensor`, and the buffers and queues that hand them out."""
+
+from ascend_softsync import ir, syntax
+from ascend_softsync.analysis import buffers, sorts
+from ascend_softsync.analysis.evaluation import expressions, places
+from ascend_softsync.analysis.evaluation.machine import Machine
+from ascend_softsync.analysis.flow import Memory, Place, Value, Variable
+from ascend_softsync.analysis.sorts import Sort
+from ascend_softsync.analysis.terms import ZERO
+
+_HANDS_OUT = ("Get", "AllocTensor", "DeQue", "GetWithOffset", "GetBufferByByte")
+_INERT = ("EnQue", "FreeTensor", "InitBuffer", "SetL2CacheHint", "SetSize", "GetSize", "SetAddr")
+_ON_TENSOR = ("GetValue", "SetValue", "GetPhyAddr", "ReinterpretCast", "SetGlobalBuffer")
+
+
+def method(
+    machine: Machine, node: ir.Call, callee: ir.Member, place: Place | Value, owner: Value
+) -> Place | Value | None:
+    """None if this is no such method; nothing has been evaluated then."""
+    name = callee.name
+    hands_out = name in _HANDS_OUT and (owner.sort.kind == "buffer" or bool(callee.template))
+    if not (hands_out or name in _INERT or name in _ON_TENSOR):
+        return None
+    values = [expressions.evaluate(machine, argument) for argument in node.arguments]
+    if hands_out:
+        offset = values[-1].sum if values and name in ("GetWithOffset", "GetBufferByByte") else ZERO
+        sort = sorts.tensor("ub", _element(machine, callee))
+        return expressions.derive(
+            machine, node, buffers.buffer(owner.sum, offset), sort, values, name
+        )
+    address = expressions.advance(machine, node, owner, values[0]) if values else owner
+    if name == "GetValue":
+        return Memory(address, owner.sort.element)
+    if name == "SetValue" and len(values) == 2:
+        places.store(machine, Memory(address, owner.sort.element), values[1], node)
+    elif name == "GetPhyAddr":
+        sort = sorts.pointer(owner.sort.space, owner.sort.element)
+        # A local tensor gives its address as an integer.
+        sort = sorts.INTEGER if owner.sort.space == "ub" else sort
+        return expressions.derive(machine, node, address.sum, sort, (address,), "cast")
+    elif name == "ReinterpretCast":
+        sort = Sort("tensor", space=owner.sort.space or "ub", inner=_element(machine, callee))
+        return expressions.derive(machine, node, owner.sum, sort, (owner,), "cast")
+    elif name == "SetGlobalBuffer" and values and isinstance(place, Variable):
+        element = owner.sort.element if owner.sort.kind == "tensor" else values[0].sort.element
+        bound = expressions.derive(
+            machine, node, values[0].sum, sorts.tensor("gm", element), values[:1], "bind"
+        )
+        target = Variable(place.path, bound.sort, place.field, place.owner, place.index)
+        places.store(machine, target, bound, node)
+    return Value(ZERO, sorts.UNKNOWN, node=node, frame=machine.frame, operator=name)
+
+
+def _element(machine: Machine, callee: ir.Member) -> Sort:
+    return (
+        machine.sort(syntax.parse_type(callee.template[-1])) if callee.template else sorts.UNKNOWN
+    )

@@ -1,0 +1,44 @@
+"""Writes that look like a flag by themselves, whether or not a wait is in sight."""
+
+from ascend_softsync import ir
+from ascend_softsync.analysis import reports, triggers
+from ascend_softsync.analysis.context import Context
+from ascend_softsync.analysis.evaluation import flow_of
+from ascend_softsync.analysis.flow import Access, Flow
+from ascend_softsync.analysis.memo import memoised
+from ascend_softsync.analysis.naming import names_a_flag
+from ascend_softsync.analysis.protocols import flag_name
+
+
+@memoised
+def lone_writes(context: Context, function: ir.Function) -> list[Access]:
+    """Unreported scalar writes that reach other cores at once, of a constant or to a flag's name."""
+    context.memo.depend_on(function)
+    if function.simt or not triggers.may_write_flag(function.source):
+        return []
+    flow = flow_of(context, function)
+    return [
+        step
+        for step in flow.order
+        if isinstance(step, Access)
+        and step.site.frame is flow.frame
+        and _looks_like_a_flag(step, flow)
+        and reports.coverage(context, flow, step, (step,), reports.OF_A_SET).state == "unreported"
+    ]
+
+
+def _looks_like_a_flag(write: Access, flow: Flow) -> bool:
+    if write.kind != "write" or write.value is None or write.rank or write.how in ("copy", "cas"):
+        return False
+    constant = write.value.sum.constant
+    if constant == 0 or (write.how == "atomic" and not write.adds):
+        return False
+    if write.how == "plain":
+        roots = set(write.address.sum.summands())
+        later = flow.order[flow.order.index(write) :]
+        flushes = (s for s in later if isinstance(s, Access) and s.kind == "flush")
+        if not any(roots & set(flush.address.sum.summands()) for flush in flushes):
+            return False
+    return names_a_flag(flag_name(write.address)) or (
+        constant is not None and write.how == "direct"
+    )

@@ -1,0 +1,58 @@
+"""Caches that know what they were computed from, so that an edit drops only what it affects."""
+
+from collections.abc import Callable, Hashable, Iterable
+from functools import wraps
+from typing import Concatenate, ParamSpec, Protocol, TypeVar, cast
+
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
+
+
+class Memo:
+    """Inputs are function bodies and words. Results are inputs to whatever asks for them."""
+
+    def __init__(self) -> None:
+        self._results: dict[Hashable, object] = {}
+        self._dependents: dict[Hashable, set[Hashable]] = {}
+        self._running: list[Hashable] = []
+
+    def depend_on(self, source: Hashable) -> None:
+        if self._running:
+            self._dependents.setdefault(source, set()).add(self._running[-1])
+
+    def get(self, key: Hashable, compute: Callable[[], _R]) -> _R:
+        self.depend_on(key)
+        if key not in self._results:
+            self._running.append(key)
+            try:
+                self._results[key] = compute()
+            finally:
+                self._running.pop()
+        return cast(_R, self._results[key])
+
+    def forget(self, sources: Iterable[Hashable]) -> None:
+        stale = list(sources)
+        while stale:
+            source = stale.pop()
+            self._results.pop(source, None)
+            stale += self._dependents.pop(source, ())
+
+
+class _HasMemo(Protocol):
+    @property
+    def memo(self) -> Memo: ...
+
+
+_Owner = TypeVar("_Owner", bound=_HasMemo)
+
+
+def memoised(
+    function: Callable[Concatenate[_Owner, _P], _R],
+) -> Callable[Concatenate[_Owner, _P], _R]:
+    """Caches in the memo of the first argument. The others must outlive edits to a body."""
+
+    @wraps(function)
+    def cached(owner: _Owner, /, *args: _P.args, **kwargs: _P.kwargs) -> _R:
+        return owner.memo.get((function, *args), lambda: function(owner, *args, **kwargs))
+
+    return cached

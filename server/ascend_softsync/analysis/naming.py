@@ -1,0 +1,41 @@
+"""What a name says about cards. Data flow cannot tell a rank from any other tiling field."""
+
+import re
+from functools import lru_cache
+
+from ascend_softsync.analysis.terms import OWN_RANK, RANK
+from ascend_softsync.catalog import vocabulary
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+
+
+def _words(text: str) -> set[str]:
+    return {word.lower() for word in _WORD.findall(text)}
+
+
+@lru_cache(maxsize=8192)
+def rank_traits(name: str) -> int:
+    """RANK for a name such as `dstRank`, with OWN_RANK for one such as `rankId_`."""
+    known, words = vocabulary(), _words(name)
+    if name.isupper() or words & known.count_words or not words & known.rank_words:
+        return 0
+    return RANK if words & known.peer_words else RANK | OWN_RANK
+
+
+@lru_cache(maxsize=8192)
+def counts_ranks(name: str) -> bool:
+    """Whether the name is like `rankSize` or `worldSize`."""
+    known, words = vocabulary(), _words(name)
+    return bool(words & (known.rank_words | {"world"}) and words & known.count_words)
+
+
+def suggests_cards(table: str, index: str) -> bool:
+    """Whether `table[index]`, by its spelling, picks a card."""
+    known = vocabulary()
+    return bool(
+        _words(index) & known.rank_words or _words(table) & (known.window_words | known.rank_words)
+    )
+
+
+def names_a_flag(name: str) -> bool:
+    return bool(_words(name) & vocabulary().flag_words)

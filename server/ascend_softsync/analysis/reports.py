@@ -1,0 +1,134 @@
+"""Whether a set or a wait is reported: in its function, or in every one of its callers."""
+
+from dataclasses import dataclass
+
+from ascend_softsync import ir
+from ascend_softsync.analysis.callers import calls_to
+from ascend_softsync.analysis.context import Context
+from ascend_softsync.analysis.evaluation import flow_of
+from ascend_softsync.analysis.flow import (
+    Access,
+    Event,
+    Flow,
+    Invoke,
+    Report,
+    Site,
+    Step,
+    inner,
+    walk,
+)
+from ascend_softsync.analysis.fusing import fusing_of
+from ascend_softsync.analysis.memo import memoised
+from ascend_softsync.analysis.overview import State
+from ascend_softsync.analysis.sets import exclusive
+from ascend_softsync.analysis.waits import finder_of
+
+BARRIERS = ("core-barrier", "npu-barrier")
+OF_A_SET = ("signal-set", "token-set", "core-set", *BARRIERS)
+OF_A_WAIT = ("signal-wait", "token-wait", "core-wait", *BARRIERS)
+_DEEPEST_CALLER = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Coverage:
+    scoped: bool = False
+    reported: bool = False
+    reports: tuple[Report, ...] = ()  # those found, also where only some callers have one
+    silent_callers: tuple[Site, ...] = ()  # that do not report, where others do
+
+    @property
+    def state(self) -> State:
+        return "reported" if self.reported else "scoped" if self.scoped else "unreported"
+
+
+def coverage(
+    context: Context, flow: Flow, step: Step, accesses: tuple[Access, ...], records: tuple[str, ...]
+) -> Coverage:
+    """`step` is the loop or the write, and `accesses` are what touches the flag in it."""
+    if any(access.reported for access in accesses):
+        return Coverage(True, True)
+    return _coverage(context, flow, step, accesses, records, 0)
+
+
+def _coverage(
+    context: Context,
+    flow: Flow,
+    step: Step,
+    accesses: tuple[Step, ...],
+    records: tuple[str, ...],
+    depth: int,
+) -> Coverage:
+    scoped, reports = False, ()
+    if _has_reports(context, flow.function):
+        fusing = fusing_of(context, flow.function)
+        scoped = all(fusing.inside(access) for access in accesses)
+        reports = tuple(following(context, flow, step, records))
+    if reports or depth == _DEEPEST_CALLER or not _may_be_reported_above(context, flow.function):
+        return Coverage(scoped, bool(reports), reports)
+    callers = calls_to(context, flow.function)
+    above = [
+        _coverage(context, c.flow, c.step, (c.step,), records, depth + 1) for c in callers.calls
+    ]
+    every = bool(above) and callers.complete
+    found = tuple(report for one in above for report in one.reports)
+    silent = [
+        site
+        for call, one in zip(callers.calls, above, strict=True)
+        if found and not one.reported
+        for site in one.silent_callers or (call.step.site,)
+    ]
+    return Coverage(
+        scoped or (every and all(one.scoped for one in above)),
+        every and all(one.reported for one in above),
+        found,
+        tuple(silent),
+    )
+
+
+@memoised
+def _has_reports(context: Context, function: ir.Function) -> bool:
+    return any(
+        isinstance(step, Report) or (isinstance(step, Event) and step.api.kind == "scope-start")
+        for step in flow_of(context, function).order
+    )
+
+
+def _may_be_reported_above(context: Context, function: ir.Function) -> bool:
+    """Spares reading the callers in a project that has no report at all."""
+    words = ("MSTX_SOFT_SYNC_FUSE_SCOPE_START", "MSTX_FUSE_SCOPE_START", "Sanitizer")
+    for word in words:
+        context.memo.depend_on(("word", word))
+    return any(context.program.users(function.path, word) for word in words)
+
+
+def following(context: Context, flow: Flow, step: Step, records: tuple[str, ...]) -> list[Report]:
+    """The reports that belong to a step: those in it and after it, up to the next sync."""
+    fusing, finder = fusing_of(context, flow.function), finder_of(context, flow.function)
+    inside = list(walk(inner(step)))
+    found = [
+        s
+        for s in inside
+        if isinstance(s, Report) and s.record in records and not isinstance(step, Invoke)
+    ]
+    scopes = {start for path in fusing.before.get(step, ()) for start in path}
+    for later in flow.order[flow.order.index(step) + 1 + len(inside) :]:
+        if not isinstance(later, Report | Event | Access) and not finder.wait(later):
+            continue
+        if exclusive(step.site, later.site):
+            continue
+        if isinstance(later, Report):
+            # A report that a scope drops is a rule of its own, unless it is another sync's.
+            if later.record in records and not (
+                fusing.inside(later) and later.site.frame.depth > step.site.frame.depth
+            ):
+                found.append(later)
+        elif any(scopes.intersection(path) for path in fusing.before.get(later, ())):
+            continue
+        elif isinstance(later, Event):
+            if later.api.kind in ("scope-start", "sync-all", "barrier"):
+                break
+        elif finder.wait(later) or (
+            isinstance(later, Access) and later.kind == "write" and records is OF_A_SET
+        ):
+            break
+    return found

@@ -1,0 +1,64 @@
+"""The analysis as its users see it: the protocols that have a side in a file."""
+
+import logging
+
+from ascend_softsync import ir
+from ascend_softsync.analysis import explanation, protocols
+from ascend_softsync.analysis.context import Context
+from ascend_softsync.analysis.memo import memoised
+from ascend_softsync.analysis.overview import Overview
+from ascend_softsync.analysis.protocols import Protocol, WaitSide
+
+_log = logging.getLogger(__name__)
+
+
+class Analysis(Context):
+    """Keeps what it has derived until `forget` says otherwise. Make a new one to drop it all."""
+
+    def protocols(self, path: str) -> list[Protocol]:
+        """The protocols with a set or a wait in the file."""
+        waits = [side for seed in self.program.seeds(path) for side in _waits_of(self, seed)[0]]
+        return [
+            protocol
+            for protocol in protocols.group(self, _reaching(waits, path))
+            if any(side.site.function.path == path for side in protocol.sides)
+        ]
+
+    def failures(self, path: str) -> list[tuple[ir.Function, str]]:
+        """The functions of the file in which the analysis itself went wrong, and how."""
+        return _waits_of(self, path)[1] if path in self.program.seeds(path) else []
+
+    def touched(self, path: str) -> list[str]:
+        """The files that hold a set or a wait of this file's waits."""
+        return sorted({other for side in _waits_of(self, path)[0] for other in _paths(side)})
+
+    def overviews(self, path: str) -> list[Overview]:
+        return [explanation.overview(protocol) for protocol in self.protocols(path)]
+
+
+def _paths(side: WaitSide) -> set[str]:
+    return {side.site.function.path, *(pair.site.function.path for pair in side.pairing.pairs)}
+
+
+def _reaching(waits: list[WaitSide], path: str) -> list[WaitSide]:
+    """The waits that have a side in the file, and those that share a set with them."""
+    found = [wait for wait in waits if path in _paths(wait)]
+    rest = [wait for wait in waits if wait not in found]
+    for wait in found:
+        sets = {pair.site.node for pair in wait.pairing.pairs}
+        joined = [w for w in rest if any(pair.site.node in sets for pair in w.pairing.pairs)]
+        rest = [other for other in rest if other not in joined]
+        found += joined
+    return found
+
+
+@memoised
+def _waits_of(context: Context, path: str) -> tuple[list[WaitSide], list[tuple[ir.Function, str]]]:
+    sides, failures = [], []
+    for function in context.program.outline(path).functions:
+        try:
+            sides += protocols.wait_sides(context, function)
+        except Exception as error:  # one function must not take the others with it
+            _log.exception("the analysis of %s in %s failed", function.name, path)
+            failures.append((function, f"{type(error).__name__}: {error}"))
+    return sides, failures

@@ -1,0 +1,179 @@
+"""Looks names up: classes, fields, methods, free functions, constants and types."""
+
+import re
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+
+from ascend_softsync import ir, syntax
+from ascend_softsync.analysis import sorts
+from ascend_softsync.analysis.program import Program
+from ascend_softsync.analysis.sorts import Sort
+from ascend_softsync.catalog import vocabulary
+
+_TENSORS: dict[str, sorts.Space] = {"GlobalTensor": "gm", "LocalTensor": "ub"}
+_MOST_ALIASES = 8
+
+
+class Symbols:
+    """Its answers depend on outlines alone, so they outlive edits to bodies."""
+
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._classes: dict[tuple[str, str], ir.Class | None] = {}
+        self._lineages: dict[ir.Class, list[ir.Class]] = {}
+        self._methods: dict[ir.Class, dict[str, list[ir.Function]]] = {}
+        self._named: dict[tuple[str, str], list[ir.Function]] = {}
+        self._constants: dict[tuple[str, str], tuple[str, ir.Variable] | None] = {}
+        self._sorts: dict[tuple[ir.Type, str, ir.Class | None, tuple[str, ...]], Sort] = {}
+
+    def class_named(self, path: str, name: str) -> ir.Class | None:
+        if (path, name) not in self._classes:
+            found = (c for o in self._outlines(path, name) for c in o.classes if c.name == name)
+            self._classes[path, name] = next(found, None)
+        return self._classes[path, name]
+
+    def class_of(self, function: ir.Function) -> ir.Class | None:
+        return self.class_named(function.path, function.owner) if function.owner else None
+
+    def lineage(self, cls: ir.Class) -> list[ir.Class]:
+        """The class and its bases, nearest first."""
+        if cls not in self._lineages:
+            line = [cls]
+            for current in line:
+                for base in current.bases:
+                    name = self._unaliased(base, current.path, None).name
+                    found = self.class_named(current.path, name)
+                    if found and found not in line and name not in current.template:
+                        line.append(found)
+            self._lineages[cls] = line
+        return self._lineages[cls]
+
+    def field(self, cls: ir.Class, name: str) -> tuple[ir.Class, ir.Variable] | None:
+        for current in self.lineage(cls):
+            for part in self._specialisations(current):
+                if name in part.fields:
+                    return current, part.fields[name]
+        return None
+
+    def methods(self, cls: ir.Class) -> dict[str, list[ir.Function]]:
+        """The class's own methods by name, wherever they are defined."""
+        if cls not in self._methods:
+            outside = re.compile(
+                re.escape(cls.name).encode() + rb"\s*(?:<[^;{}]*>\s*)?::\s*[~\w]+\s*\("
+            )
+            table: dict[str, list[ir.Function]] = {}
+            for path in dict.fromkeys([cls.path, *self._program.users(cls.path, cls.name)]):
+                if path == cls.path or outside.search(self._program.text(path).data):
+                    for function in self._program.outline(path).functions:
+                        if function.owner == cls.name and self.class_of(function) is cls:
+                            table.setdefault(function.name, []).append(function)
+            self._methods[cls] = table
+        return self._methods[cls]
+
+    def family(self, cls: ir.Class) -> list[ir.Function]:
+        """The methods of the class and of its bases."""
+        return [f for c in self.lineage(cls) for group in self.methods(c).values() for f in group]
+
+    def method(self, cls: ir.Class, name: str) -> list[ir.Function]:
+        return next((m[name] for c in self.lineage(cls) if name in (m := self.methods(c))), [])
+
+    def functions(self, path: str, name: str) -> list[ir.Function]:
+        """Every definition of that name that `path` can see, methods and macros included."""
+        if (path, name) not in self._named:
+            self._named[path, name] = [
+                function
+                for outline in self._outlines(path, name)
+                for function in outline.functions
+                if function.name == name or is_instance(name, function)
+            ]
+        return self._named[path, name]
+
+    def free_functions(self, path: str, name: str, qualifier: str) -> list[ir.Function]:
+        found = self.functions(path, name)
+        last = qualifier.rpartition("::")[2]
+        return [f for f in found if f.owner == last] or [f for f in found if not self.class_of(f)]
+
+    def constant(self, path: str, name: str) -> tuple[str, ir.Variable] | None:
+        if (path, name) not in self._constants:
+            found = (o for o in self._outlines(path, name) if name in o.constants)
+            self._constants[path, name] = next(((o.path, o.constants[name]) for o in found), None)
+        return self._constants[path, name]
+
+    def sort(
+        self, written: ir.Type, path: str, cls: ir.Class | None, template: tuple[str, ...] = ()
+    ) -> Sort:
+        key = (written, path, cls, template)
+        if key not in self._sorts:
+            self._sorts[key] = sorts.UNKNOWN  # ends an alias that names itself
+            self._sorts[key] = self._sort(written, path, cls, template)
+        return self._sorts[key]
+
+    def _sort(
+        self, written: ir.Type, path: str, cls: ir.Class | None, template: tuple[str, ...]
+    ) -> Sort:
+        name, known = written.name, vocabulary()
+        if name == "GM_ADDR":
+            result = sorts.GM_ADDR
+        elif name in _TENSORS:
+            inner = syntax.parse_type(written.arguments[0]) if written.arguments else None
+            element = self.sort(inner, path, cls, template) if inner else sorts.UNKNOWN
+            result = sorts.tensor(_TENSORS[name], element)
+        elif name in known.sizes or name == "void":
+            result = Sort("scalar", name)
+        elif name in known.buffers:
+            result = Sort("buffer", name)
+        elif name in known.structs:
+            result = Sort("object", name)
+        elif name == "auto" or name in template or (cls and name in cls.template):
+            result = Sort("unknown", name)
+        elif alias := self._alias(name, path, cls):
+            result = self.sort(alias, path, cls, template)
+        elif found := self.class_named(path, name):
+            base = next((b for b in found.bases if b.name in _TENSORS), None)
+            result = self.sort(base, found.path, found) if base else Sort("object", name, cls=found)
+        else:
+            result = Sort("unknown", name)
+        for level in range(written.pointers):
+            space = written.space if level == 0 else None
+            result = Sort("pointer", "", space, result, written.volatile)
+        if written.volatile and result.kind == "pointer" and not result.volatile:
+            result = Sort("pointer", "", result.space, result.inner, True)
+        return Sort("array", inner=result) if written.array else result
+
+    def _alias(self, name: str, path: str, cls: ir.Class | None) -> ir.Type | None:
+        for current in self.lineage(cls) if cls else ():
+            if name in current.aliases:
+                return current.aliases[name]
+        return next(
+            (o.aliases[name] for o in self._outlines(path, name) if name in o.aliases), None
+        )
+
+    def _unaliased(self, written: ir.Type, path: str, cls: ir.Class | None) -> ir.Type:
+        for _ in range(_MOST_ALIASES):
+            written = self._alias(written.name, path, cls) or written
+        return written
+
+    def _specialisations(self, cls: ir.Class) -> Sequence[ir.Class]:
+        """Specialisations in one file share a name, and so count as one class."""
+        return [c for c in self._program.outline(cls.path).classes if c.name == cls.name]
+
+    def _outlines(self, path: str, name: str) -> Iterator[ir.Outline]:
+        yield self._program.outline(path)
+        if name.isidentifier():
+            for other in self._program.definers(path, name):
+                if other != path:
+                    yield self._program.outline(other)
+
+
+def is_instance(name: str, function: ir.Function) -> bool:
+    """Whether a macro that pastes names together may have generated `name`."""
+    pattern = function.name
+    return (
+        function.origin == "generated"
+        and len(pattern.replace("*", "")) >= 3
+        and fnmatchcase(name, pattern)
+    )
+
+
+def qualified(function: ir.Function) -> str:
+    return f"{function.owner}::{function.name}" if function.owner else function.name

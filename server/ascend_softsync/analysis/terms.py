@@ -1,0 +1,343 @@
+"""Symbolic numbers: sums of products of atoms. An address is such a sum, counted in bytes.
+
+Two atoms are the same if their keys are. Each has traits that say what it depends on, and a sum
+has the traits of all its atoms.
+"""
+
+import operator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Literal
+
+Number = int | float
+
+OWN_RANK = 1
+RANK = 2  # any card's number
+CORE = 4
+VARYING = 8  # differs from pass to pass or from path to path
+LOADED = 16
+PARAMETER = 32  # of a function that is no kernel
+FIELD = 64  # a member that another method may have bound
+ADDRESS = 128  # may be the root of a GM address
+BUFFER = 256  # may be the root of an on-core address
+OWNER = 512
+
+# What makes a term pick a slot rather than say where the flag lies.
+SLOT = OWN_RANK | RANK | CORE | VARYING | LOADED | PARAMETER
+_INHERITED = SLOT | FIELD
+
+AtomKind = Literal[
+    "parameter",
+    "field",
+    "name",  # a constant or global with no known value, or the result of an unknown call
+    "rank",
+    "core",
+    "varying",
+    "element",  # (table, index)
+    "table",  # (index, value, index, value, ...)
+    "choice",  # one of its arguments
+    "operation",
+    "window",  # (context,)
+    "owner",  # (rank,): added to an address, it moves it to that card
+    "buffer",  # (base, offset)
+]
+
+_LONGEST_KEY = 600
+_MOST_TERMS = 24
+_MOST_CHOICES = 6
+
+
+class Atom:
+    __slots__ = ("arguments", "data", "key", "kind", "name", "own_traits", "traits")
+
+    def __init__(
+        self,
+        kind: AtomKind,
+        name: str,
+        traits: int = 0,
+        arguments: tuple["Sum", ...] = (),
+        data: Any = None,
+        identity: object = "",
+    ) -> None:
+        self.kind, self.name, self.arguments, self.data = kind, name, arguments, data
+        self.own_traits = traits
+        key = f"{name}#{identity}" if identity != "" else name
+        if arguments:
+            inherited = -1 if kind in ("choice", "table") else _INHERITED
+            for argument in arguments:
+                traits |= argument.traits & inherited
+            inner = ",".join([argument.key for argument in arguments])
+            key = f"{key}({inner if len(inner) < _LONGEST_KEY else hash(inner)})"
+        self.traits, self.key = traits, key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Atom) and self.key == other.key
+
+    def __repr__(self) -> str:
+        return self.key
+
+
+Product = tuple[Atom, ...]
+
+
+class Sum:
+    """Immutable. The constant is the coefficient of the empty product."""
+
+    __slots__ = ("_key", "terms", "traits")
+
+    def __init__(self, terms: dict[Product, Number]) -> None:
+        self.terms = terms
+        traits = 0
+        for product in terms:
+            for atom in product:
+                traits |= atom.traits
+        self.traits = traits
+        self._key: str | None = None
+
+    @property
+    def key(self) -> str:
+        if self._key is None:
+            self._key = "+".join(
+                sorted(
+                    "*".join(
+                        [repr(+factor if factor % 1 else int(factor)), *(a.key for a in product)]
+                    )
+                    for product, factor in self.terms.items()
+                )
+            )
+        return self._key
+
+    @property
+    def constant(self) -> Number | None:
+        """The value, if that is all there is."""
+        terms = self.terms
+        return 0 if not terms else terms.get(()) if len(terms) == 1 else None
+
+    @property
+    def atom(self) -> Atom | None:
+        """The atom, if that is all there is."""
+        if len(self.terms) == 1:
+            for product, factor in self.terms.items():
+                if factor == 1 and len(product) == 1:
+                    return product[0]
+        return None
+
+    def summands(self) -> Iterator[Atom]:
+        """The atoms that are added as they are."""
+        return (p[0] for p, factor in self.terms.items() if factor == 1 and len(p) == 1)
+
+    def atoms(self, traits: int) -> Iterator[Atom]:
+        """The atoms with one of `traits`, at any depth."""
+        for product in self.terms:
+            for atom in product:
+                if atom.traits & traits:
+                    yield atom
+                    for argument in atom.arguments:
+                        yield from argument.atoms(traits)
+
+    def __add__(self, other: "Sum") -> "Sum":
+        if not other.terms:
+            return self
+        terms = dict(self.terms)
+        for product, factor in other.terms.items():
+            if total := terms.get(product, 0) + factor:
+                terms[product] = total
+            else:
+                del terms[product]
+        return Sum(terms)
+
+    def __sub__(self, other: "Sum") -> "Sum":
+        return self + other.scaled(-1)
+
+    def __mul__(self, other: "Sum") -> "Sum":
+        if (factor := other.constant) is not None:
+            return self.scaled(factor)
+        if (factor := self.constant) is not None:
+            return other.scaled(factor)
+        if len(self.terms) * len(other.terms) > _MOST_TERMS or max(map(len, self.terms)) > 8:
+            return operation("*", self, other)
+        terms: dict[Product, Number] = {}
+        for left, a in self.terms.items():
+            for right, b in other.terms.items():
+                product = tuple(sorted(left + right, key=_key_of))
+                terms[product] = terms.get(product, 0) + a * b
+        return Sum({product: factor for product, factor in terms.items() if factor})
+
+    def scaled(self, factor: Number) -> "Sum":
+        if factor == 1:
+            return self
+        if not 1e-30 < abs(factor) < 1e30:
+            return operation("*", self, Sum({(): 1e30})) if factor else ZERO
+        return Sum({product: own * factor for product, own in self.terms.items()})
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Sum) and self.terms == other.terms)
+
+    def __repr__(self) -> str:
+        return self.key or "0"
+
+
+_key_of = operator.attrgetter("key")
+
+ZERO = Sum({})
+ONE = Sum({(): 1})
+
+
+def number(value: Number) -> Sum:
+    if not value:
+        return ZERO
+    return Sum({(): value}) if abs(value) < 1e30 else of(Atom("name", repr(value)))
+
+
+def of(atom: Atom) -> Sum:
+    return Sum({(atom,): 1})
+
+
+def operation(name: str, *arguments: Sum) -> Sum:
+    return of(Atom("operation", name, 0, arguments))
+
+
+def owner(rank: Sum, transport: str) -> Sum:
+    """`transport` is `window` for a per-rank table, or else that of the library call."""
+    return of(Atom("owner", "@", OWNER, (rank,), transport))
+
+
+COMPARISONS: dict[str, Callable[[Number, Number], bool]] = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+NEGATED = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+MIRRORED = {"==": "==", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
+_BITWISE = {"&": operator.and_, "|": operator.or_, "^": operator.xor, ">>": operator.rshift}
+
+
+def apply(name: str, left: Sum, right: Sum) -> Sum:
+    """A binary operator of C++."""
+    if name == "+":
+        return left + right
+    if name == "-":
+        return left - right
+    if name == "*":
+        return left * right
+    a, b = left.constant, right.constant
+    if name == "/":
+        return _divide(left, right)
+    if name == "%":
+        # Written through the quotient, so that `r / 8 * 8 + r % 8` comes out as `r`.
+        return left - _divide(left, right) * right
+    if name in COMPARISONS:
+        # Two choices among the same values look alike and need not be equal.
+        certain = not (left.traits | right.traits) & VARYING
+        if certain and (difference := (left - right).constant) is not None:
+            return number(int(COMPARISONS[name](difference, 0)))
+    elif name == "&&" and (a == 0 or b == 0):
+        return ZERO
+    elif name == "||" and (a or b):
+        return ONE
+    elif name in ("&&", "||") and a is not None and b is not None:
+        return number(int(name == "&&"))
+    elif name == "<<" and isinstance(b, int) and 0 <= b < 64:
+        return left.scaled(1 << b)
+    elif name in _BITWISE and isinstance(a, int) and isinstance(b, int) and b >= 0:
+        return number(_BITWISE[name](a, b))
+    return operation(name, left, right)
+
+
+def _divide(left: Sum, right: Sum) -> Sum:
+    a, b = left.constant, right.constant
+    if b and a is not None:
+        return number(int(a / b) if isinstance(a, int) and isinstance(b, int) else a / b)
+    if b and all(factor % b == 0 for factor in left.terms.values()):
+        return Sum({product: factor // b for product, factor in left.terms.items()})
+    return operation("/", left, right)
+
+
+def choice(alternatives: Iterable[Sum]) -> Sum:
+    """One of several values. What they share stays outside the choice."""
+    distinct = list(dict.fromkeys(alternatives))
+    if len(distinct) == 1:
+        return distinct[0]
+    shared = Sum(
+        {p: f for p, f in distinct[0].terms.items() if all(s.terms.get(p) == f for s in distinct)}
+    )
+    rests: dict[Sum, None] = {}
+    for alternative in distinct:
+        rest = alternative - shared
+        inner = rest.atom
+        rests.update(dict.fromkeys(inner.arguments if inner and inner.kind == "choice" else [rest]))
+    kept = sorted(rests, key=lambda rest: not rest.traits & (ADDRESS | BUFFER))[:_MOST_CHOICES]
+    return shared + of(Atom("choice", "?", VARYING, tuple(kept)))
+
+
+def store(table: Sum | None, index: Sum, value: Sum) -> Sum:
+    """An array after `array[index] = value`."""
+    before = table.atom if table else None
+    entries = before.arguments if before and before.kind == "table" else ()
+    return of(Atom("table", "{}", 0, (*entries[-14:], index, value)))
+
+
+def element(table: Sum, index: Sum, like: Atom) -> Sum:
+    """`table[index]`: what was stored there if that is known, or else an atom as `like` is."""
+    exact, general = [], []
+    for known in _tables(table) if like.name == "[]" else ():
+        for at, value in zip(known.arguments[::2], known.arguments[1::2], strict=True):
+            counter = next((a for a in at.summands() if a.kind == "varying"), None)
+            if at == index:
+                exact.append(value)
+            elif counter:
+                general.append(substitute(value, {counter: index - at + of(counter)}.get, VARYING))
+            elif index.constant is None:
+                general.append(value)
+    if (found := exact or general) and (exact or any(v.traits & (OWNER | BUFFER) for v in found)):
+        return choice(found)
+    return of(Atom("element", like.name, like.own_traits, (table, index), like.data, like.data))
+
+
+def _tables(array: Sum) -> Iterator[Atom]:
+    for atom in array.summands():
+        if atom.kind == "table":
+            yield atom
+        elif atom.kind == "choice":
+            for option in atom.arguments:
+                yield from _tables(option)
+
+
+def substitute(value: Sum, replace: Callable[[Atom], Sum | None], traits: int) -> Sum:
+    """Replaces atoms at any depth. Only those with one of `traits` are looked at."""
+    if not value.traits & traits:
+        return value
+    total = ZERO
+    for product, factor in value.terms.items():
+        term = number(factor)
+        for atom in product:
+            term = term * (
+                _substituted(atom, replace, traits) if atom.traits & traits else of(atom)
+            )
+        total = total + term
+    return total
+
+
+def _substituted(atom: Atom, replace: Callable[[Atom], Sum | None], traits: int) -> Sum:
+    if (replacement := replace(atom)) is not None:
+        return replacement
+    if not atom.arguments:
+        return of(atom)
+    arguments = tuple(substitute(argument, replace, traits) for argument in atom.arguments)
+    if arguments == atom.arguments:
+        return of(atom)
+    if atom.kind == "choice":
+        return choice(arguments)
+    if atom.kind == "element":
+        return element(arguments[0], arguments[1], atom)
+    if atom.kind == "operation" and len(arguments) == 2:
+        return apply(atom.name, *arguments)
+    return of(Atom(atom.kind, atom.name, atom.own_traits, arguments, atom.data))

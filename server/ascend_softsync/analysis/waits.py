@@ -1,0 +1,288 @@
+"""A wait is a loop that can go round with nothing changed but what GM returns."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ascend_softsync import ir
+from ascend_softsync.analysis import buffers, fields, loops, rounds, triggers
+from ascend_softsync.analysis.callers import calls_to
+from ascend_softsync.analysis.context import Context
+from ascend_softsync.analysis.dependence import Dependence, Exit
+from ascend_softsync.analysis.evaluation import flow_of
+from ascend_softsync.analysis.flow import (
+    Access,
+    Branch,
+    Cell,
+    Define,
+    Flow,
+    Loop,
+    Site,
+    Step,
+    Value,
+    walk,
+)
+from ascend_softsync.analysis.memo import memoised
+from ascend_softsync.analysis.terms import COMPARISONS, LOADED, Atom, Sum, of
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Wait:
+    flow: Flow
+    step: Loop | Access  # a loop, or a call to a library function that polls
+    polls: tuple[Access, ...]
+    flushes: tuple[Access, ...] = ()
+    exits: tuple[Exit, ...] = ()
+    arrivals: tuple[Exit, ...] = ()  # the exits that what is polled decides
+    others: tuple[Access, ...] = ()  # GM reads and writes in the loop that are no poll
+    progress: bool = False  # it goes on to the next flag when one has come
+
+    @property
+    def site(self) -> Site:
+        return self.step.site
+
+    @property
+    def library(self) -> bool:
+        return isinstance(self.step, Access)
+
+
+@memoised
+def waits_in(context: Context, function: ir.Function) -> list[Wait]:
+    """The function's own waits, in the order of the source."""
+    context.memo.depend_on(function)
+    user = any(api.waits is not None for api in context.program.settings.api)
+    library = user or triggers.may_call_library_wait(function.source)
+    candidates = _candidates(context, function)
+    if not candidates and not library:
+        return []
+    flow = flow_of(context, function)
+    found = list(_own_waits(context, flow, function))
+    missing = set(candidates) - {wait.site.node for wait in found}
+    if missing and _is_generic(context, function):
+        # Only a caller says whether a template's or a macro's argument is in GM.
+        for call in calls_to(context, function).calls:
+            for wait in _own_waits(context, call.flow, function):
+                if wait.site.node in missing:
+                    missing.remove(wait.site.node)
+                    found.append(wait)
+    return found
+
+
+def _candidates(context: Context, function: ir.Function) -> list[ir.Node]:
+    if not context.may_loop(function):
+        return []
+    nodes = ir.walk(function.body.block)
+    return [n for n in nodes if isinstance(n, ir.Loop) and loops.may_poll(context, function, n)]
+
+
+def _is_generic(context: Context, function: ir.Function) -> bool:
+    names = (*function.template, "auto")
+    return b"while" in function.source and any(
+        p.type.name in names
+        and not p.type.space
+        and (function.origin == "macro" or _used_as_address(function, p.name))
+        for p in function.parameters
+    )
+
+
+def _used_as_address(function: ir.Function, name: str) -> bool:
+    for node in ir.walk(function.body.block):
+        match node:
+            case (
+                ir.Unary(operator="*", operand=ir.Name(name=used))
+                | ir.Index(owner=ir.Name(name=used))
+            ) if used == name:
+                return True
+            case ir.Member(owner=ir.Name(name=used), name="GetValue") if used == name:
+                return True
+            case ir.Call(callee=ir.Name(name="DataCopy" | "DataCopyPad"), arguments=arguments):
+                if any(isinstance(a, ir.Name) and a.name == name for a in arguments[:2]):
+                    return True
+    return False
+
+
+def _own_waits(context: Context, flow: Flow, function: ir.Function) -> Iterator[Wait]:
+    finder, seen = finder_of(context, flow.function), set()
+    for step in flow.order:
+        if isinstance(step, Loop | Access) and step.site.function is function:
+            wait = finder.wait(step) if step.site.node not in seen else None
+            if wait:
+                seen.add(step.site.node)
+                yield wait
+
+
+@memoised
+def finder_of(context: Context, function: ir.Function) -> "Finder":
+    return Finder(context, flow_of(context, function))
+
+
+class Finder:
+    """Judges the loops of one flow, those of inlined helpers too, each when first asked."""
+
+    def __init__(self, context: Context, flow: Flow) -> None:
+        self._context, self._flow = context, flow
+        self._judged: dict[Step, Wait | None] = {}
+
+    def wait(self, step: Step) -> Wait | None:
+        if isinstance(step, Access):
+            return Wait(self._flow, step, (step,)) if step.kind == "wait" else None
+        if not isinstance(step, Loop):
+            return None
+        if step not in self._judged:
+            self._judged[step] = self._judge(step) if step.may_poll else None
+        return self._judged[step]
+
+    def _waits(self, loop: Loop) -> bool:
+        return self.wait(loop) is not None
+
+    def _judge(self, loop: Loop) -> Wait | None:
+        round_ = Dependence(loop, self._waits)
+        reads = [access for access in round_.accesses if access.kind == "read"]
+        if not reads:
+            return None
+        deciding = round_.deciding()
+        if self._link_buffers(round_, deciding):
+            deciding = round_.deciding()
+        polls = [read for read in reads if read in deciding]
+        if not polls:
+            return None
+        flushes = [access for access in round_.accesses if access.kind == "flush"]
+        fresh = [poll for poll in polls if poll.how != "plain" or _flushed(poll, flushes)]
+        updates = [
+            d
+            for d in round_.defines
+            if d.cell in round_.carried and d.cell in round_.sources(d.value.uses)
+        ]
+        moving = round_.addressing() | _compared_with(loop, round_, polls)
+        if not fresh and any(
+            update.cell in moving or update.cell in deciding for update in updates
+        ):
+            return None
+        steps = [
+            u for u in updates if u.cell in moving and not _may_stand_still(u, loop, round_, fresh)
+        ]
+        rules = rounds.Rules(
+            frozenset(fresh or polls),
+            frozenset(steps),
+            frozenset(a for a in round_.accesses if _spoils(a, polls, round_)),
+            frozenset(
+                round_.sources(round_.tested | {c for s in steps if s.delta for c in s.delta.uses})
+            ),
+            self._waits,
+            lambda inner: bool(inner.entry and round_.sources(inner.entry.uses, True) & set(fresh)),
+        )
+        idle = rounds.idle_polls(loop, rules)
+        if not idle:
+            return None
+        # A read that only feeds the address of another is a look-up, not the flag.
+        feeding = round_.sources(cell for poll in idle for cell in poll.address.uses)
+        flags = [poll for poll in polls if poll in idle and poll not in feeding] or list(idle)
+        return Wait(
+            self._flow,
+            loop,
+            tuple(flags),
+            tuple(flushes),
+            tuple(round_.exits),
+            tuple(way for way in round_.exits if _decided_by(way, flags, round_)),
+            tuple(a for a in round_.accesses if a.kind != "flush" and a not in flags),
+            any(update.cell in round_.addressing() for update in updates),
+        )
+
+    def _link_buffers(self, round_: Dependence, deciding: set[Cell]) -> bool:
+        """Links buffers that are read and never filled to filled ones over the same memory."""
+        unfilled = [c for c in deciding if isinstance(c, Atom) and c not in round_.changed]
+        filled = [c for c in round_.changed if isinstance(c, Atom)] if unfilled else []
+        linked = False
+        for cell in unfilled:
+            for other in filled:
+                if _overlap(self._resolved(cell), self._resolved(other)):
+                    round_.link(cell, other)
+                    linked = True
+        return linked
+
+    def _resolved(self, cell: Atom) -> list[Atom]:
+        return buffers.cells_of(fields.expand(self._context, of(cell))) or [cell]
+
+
+def _overlap(these: list[Atom], those: list[Atom]) -> bool:
+    def parts(cell: Atom) -> tuple[Sum, ...]:
+        return cell.arguments if cell.kind == "buffer" else (of(cell), of(cell))
+
+    return any(
+        a[0] == b[0] and (a[1] == b[1] or not a[1].terms or not b[1].terms)
+        for a in map(parts, these)
+        for b in map(parts, those)
+    )
+
+
+def _flushed(poll: Access, flushes: list[Access]) -> bool:
+    roots = set(poll.address.sum.summands())
+    # A flush of the whole cache names no particular address.
+    return any(
+        roots & set(f.address.sum.summands()) or not f.address.sort.is_address or f.whole
+        for f in flushes
+    )
+
+
+def _comparisons(test: Value) -> Iterator[Value]:
+    if test.cell is None and test.operator in ("&&", "||", "!", "cast"):
+        for part in test.parts:
+            yield from _comparisons(part)
+    else:
+        yield test
+
+
+def _compared_with(loop: Loop, round_: Dependence, polls: list[Access]) -> set[Cell]:
+    """What an exit sets against the polled value. Changing that is progress, as a timeout is not."""
+    found: set[Cell] = set()
+    for test in {test for way in round_.exits for test in way.tests}:
+        for comparison in _comparisons(test):
+            sources = round_.sources(comparison.uses)
+            if not sources.isdisjoint(polls):
+                found |= sources
+    return found
+
+
+def _may_stand_still(update: Define, loop: Loop, round_: Dependence, fresh: list[Access]) -> bool:
+    if _rotates(update, loop):
+        start = loop.before.get(update.cell)
+        probing = update.site.function.simt or any(poll.how == "cas" for poll in fresh)
+        return not probing and not (start and (start.sum.traits & LOADED or _is_remainder(start)))
+    if update.delta is None:
+        return False
+    if update.delta.operator in COMPARISONS:
+        return True
+    # The amount comes from a counter at a fixed address: it is zero until the producer moves.
+    sources = round_.sources(update.delta.uses)
+    return any(p in sources and not round_.sources(p.address.uses) & round_.carried for p in fresh)
+
+
+def _is_remainder(start: Value) -> bool:
+    """A probe starts at a hash reduced to the table's size."""
+    return start.source is not None and start.source.operator in ("%", "&")
+
+
+def _rotates(update: Define, loop: Loop) -> bool:
+    """`i = (i + 1) % n`, or `++i` with `if (i == n) i = 0`: every slot comes round again."""
+    if update.value.operator == "%":
+        return True
+    for step in walk(loop.body + loop.tail):
+        if isinstance(step, Branch) and update.cell in step.test.uses and len(step.then) == 1:
+            reset = step.then[0]
+            if isinstance(reset, Define) and reset.cell == update.cell and not reset.value.uses:
+                return True
+    return False
+
+
+def _spoils(write: Access, polls: list[Access], round_: Dependence) -> bool:
+    """Whether the loop itself changes what it polls."""
+    if write.kind != "write" or all(write.target != poll.target for poll in polls):
+        return False
+    # A lock is taken with values that no round changes.
+    fixed = write.source if write.how == "cas" else write.value
+    if write.how in ("cas", "atomic") and not write.adds and fixed is not None:
+        return not round_.sources(fixed.uses).isdisjoint(polls)
+    return True
+
+
+def _decided_by(way: Exit, polls: list[Access], round_: Dependence) -> bool:
+    return bool(way.tests) and not round_.sources(way.tests[-1].uses, True).isdisjoint(polls)

@@ -1,0 +1,107 @@
+"""The GM writes that a wait could be waiting for: those of the code that shares its addresses."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ascend_softsync import ir
+from ascend_softsync.analysis import addresses, fields
+from ascend_softsync.analysis.addresses import Use
+from ascend_softsync.analysis.callers import calls_to
+from ascend_softsync.analysis.context import Context
+from ascend_softsync.analysis.evaluation import flow_of
+from ascend_softsync.analysis.flow import Access, Extent, Invoke
+from ascend_softsync.analysis.memo import memoised
+from ascend_softsync.analysis.terms import ADDRESS, ONE, OWNER, ZERO, Sum
+
+_MOST_FUNCTIONS = 600
+
+
+def near(context: Context, polls: list[Use]) -> list[Use]:
+    """Every write with the root of one of the polls."""
+    roots = {poll.address.root for poll in polls}
+    functions = dict.fromkeys(f for poll in polls for f in _neighbours(context, poll))
+    pending, found = list(functions), []
+    for function in pending:
+        writes, passed = _by_root(context, function)
+        for root in roots:
+            found += writes.get(root, ())
+            for other in passed.get(root, ()):
+                if other not in functions and len(functions) < _MOST_FUNCTIONS:
+                    functions[other] = None
+                    pending.append(other)
+    return found
+
+
+def _neighbours(context: Context, poll: Use) -> list[ir.Function]:
+    flows = [poll.flow, *(call.flow for call in poll.calls)]
+    functions = [flow.function for flow in flows]
+    target = poll.access.target
+    functions += fields.binders(context, target)
+    for call in poll.calls:
+        target = call.translate(target)
+        functions += fields.binders(context, target)
+    top = poll.top.function
+    if poll.address.atom.kind == "parameter" and not top.owner:
+        return functions
+    # A member or a getter can be reached from all around, and from whoever holds the object.
+    holders = [call.flow.function for call in calls_to(context, top).calls]
+    around = [f for function in dict.fromkeys([top, *holders]) for f in _family(context, function)]
+    return [
+        *functions,
+        *around,
+        *(f for g in dict.fromkeys(functions) if g.owner for f in _family(context, g)),
+    ]
+
+
+@memoised
+def _family(context: Context, function: ir.Function) -> list[ir.Function]:
+    if cls := context.symbols.class_of(function):
+        return context.symbols.family(cls)
+    return [
+        f for f in context.program.outline(function.path).functions if f.owner == function.owner
+    ]
+
+
+@memoised
+def _by_root(
+    context: Context, function: ir.Function
+) -> tuple[dict[str, list[Use]], dict[str, list[ir.Function]]]:
+    """The function's writes, and the functions that it hands an address on to."""
+    writes: dict[str, list[Use]] = {}
+    passed: dict[str, list[ir.Function]] = {}
+    flow = flow_of(context, function)
+
+    def hand_on(value: Sum, receivers: Iterable[ir.Function]) -> None:
+        for address in addresses.split(fields.expand(context, value)):
+            passed.setdefault(address.root, []).extend(receivers)
+
+    for step in flow.order:
+        if isinstance(step, Access) and step.kind == "write":
+            for access in (step, *_posted(step)):
+                for use in addresses.uses(context, flow, access, through_inlined=False):
+                    writes.setdefault(use.address.root, []).append(use)
+        elif isinstance(step, Invoke):
+            foreign = step.callee.owner not in ("", function.owner)
+            for argument in step.arguments if step.body is None or foreign else ():
+                if argument.sort.space == "gm":
+                    hand_on(
+                        argument.sum, _family(context, step.callee) if foreign else [step.callee]
+                    )
+    return writes, passed
+
+
+def _posted(store: Access) -> list[Access]:
+    """Storing another card's address in a work queue has the NIC write there."""
+    value = store.value
+    if value is None or store.how != "plain" or ~value.sum.traits & (OWNER | ADDRESS):
+        return []
+    return [
+        replace(
+            store,
+            address=value,
+            how="posted",
+            value=None,
+            extent=Extent(ONE, ONE, ZERO),
+            posted_by=store,
+        )
+    ]

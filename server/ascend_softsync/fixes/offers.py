@@ -1,0 +1,2 @@
+def for_protocol(analysis, protocol):
+    return []
