@@ -1,0 +1,196 @@
+"""Code actions. One carries only the name of its repair, and its edit is computed at resolve."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+import cattrs
+from lsprotocol import types
+
+from ascend_softsync.diagnostics.model import Diagnostic, Edit, Fix
+from ascend_softsync.diagnostics.suppression import RULE as UNUSED_SUPPRESSION
+from ascend_softsync.diagnostics.suppression import suppress_edit
+from ascend_softsync.lsp import diagnostics, edits, placeholders
+from ascend_softsync.lsp.hazards import Hazards
+from ascend_softsync.lsp.indexing import Indexing
+from ascend_softsync.lsp.session import Session
+from ascend_softsync.lsp.store import Store
+from ascend_softsync.messages import Message, UserError, message
+from ascend_softsync.source.location import Span
+
+QUICK_FIX = "quickfix"
+REFACTOR = "refactor"
+FIX_ALL = "source.fixAll.softsync"
+KINDS = [QUICK_FIX, REFACTOR, FIX_ALL]
+
+
+class Stale(UserError):
+    """The code has changed, and the repair that an action named is no longer on offer."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Repair:
+    """An action's `data`."""
+
+    kind: Literal["fix", "manual", "suppress", "all"]
+    uri: str
+    key: str = ""
+    safety: str = ""  # what the user agreed to
+    offset: int = 0
+
+
+class Actions:
+    def __init__(
+        self, session: Session, store: Store, indexing: Indexing, hazards: Hazards
+    ) -> None:
+        self._session = session
+        self._store = store
+        self._indexing = indexing
+        self._hazards = hazards
+
+    def offer(self, params: types.CodeActionParams) -> object:
+        uri = params.text_document.uri
+        path = self._session.path(uri)
+        if not self._session.client.action_literals or not self._store.may_matter(path):
+            return None
+        # Without the index a fix could miss a side of its protocol.
+        return self._indexing.when_indexed(lambda: self._offer(path, params), uri)
+
+    def resolve(self, action: types.CodeAction) -> object:
+        def complete() -> types.CodeAction:
+            made = self._compute(cattrs.structure(action.data, _Repair))
+            action.edit = edits.workspace_edit(self._session, made)
+            return action
+
+        return action if action.data is None else self._indexing.when_indexed(complete)
+
+    def _offer(self, path: str, params: types.CodeActionParams) -> list[types.CodeAction]:
+        session = self._session
+        only = [getattr(kind, "value", kind) for kind in params.context.only or ()]
+
+        def wanted(kind: str) -> bool:
+            return not only or any(f"{kind}.".startswith(f"{asked}.") for asked in only)
+
+        lines = self._lines(path, params.range)
+        found = self._store.findings(path).diagnostics
+        # Editors ask at every move of the cursor, so fixes are computed only on a finding.
+        here = [diagnostic for diagnostic in found if _meet(diagnostic.span, lines)]
+        actions: list[types.CodeAction] = []
+        if wanted(QUICK_FIX):
+            actions += self._quick_fixes(lines, on_finding=bool(here))
+            actions += (self._suppression(d) for d in here if d.rule != UNUSED_SUPPRESSION)
+        if wanted(REFACTOR) and not any(d.rule.startswith("unreported-") for d in here):
+            offset = session.offset(path, params.range.start)
+            for fix in self._manual_fixes(path, offset):
+                repair = _Repair("manual", session.uri(path), fix.key, fix.safety, offset)
+                actions.append(self._action(fix.title, REFACTOR, repair, fix.edits))
+        if wanted(FIX_ALL) and (found if only else here) and self._has_safe_fix(path):
+            repair = _Repair("all", session.uri(path))
+            actions.append(self._action(message("lsp.fix-all"), FIX_ALL, repair))
+        return [a for a in actions if a.disabled is None or session.client.disabled_actions]
+
+    def _lines(self, path: str, asked: types.Range) -> Span:
+        text = self._session.text(path)
+        first, last = (
+            text.line_bounds(text.line_of(self._session.offset(path, edge)))
+            for edge in (asked.start, asked.end)
+        )
+        return Span(path, first[0], last[1])
+
+    def _with_fixes(self, path: str) -> Sequence[Diagnostic]:
+        return self._session.workspace.check(path, fixes=True).diagnostics
+
+    def _manual_fixes(self, path: str, offset: int) -> list[Fix]:
+        try:
+            return self._session.workspace.manual_fixes(path, offset)
+        except UserError:
+            return []  # The file's diagnostic gives the reason.
+
+    def _has_safe_fix(self, path: str) -> bool:
+        return any(fix.safety == "safe" for d in self._with_fixes(path) for fix in d.fixes)
+
+    def _quick_fixes(self, lines: Span, *, on_finding: bool) -> Iterator[types.CodeAction]:
+        """Those of the findings on these lines, then those of the syncs behind a hazard there."""
+        session = self._session
+        places: list[tuple[Span, types.Diagnostic | None]] = [(lines, None)] if on_finding else []
+        places += self._hazards.syncs_behind(lines)
+        checked = {path: self._with_fixes(path) for path in {span.path for span, _ in places}}
+        offered: dict[str, tuple[str, Fix, list[types.Diagnostic]]] = {}
+        for place, hazard in places:
+            for diagnostic in (d for d in checked[place.path] if _meet(d.span, place)):
+                shown = hazard or diagnostics.finding(session, diagnostic)
+                for fix in diagnostic.fixes:
+                    resolved = offered.setdefault(fix.key, (place.path, fix, []))[2]
+                    resolved += [shown] if shown not in resolved else []
+        safe = [fix for _, fix, _ in offered.values() if fix.safety == "safe"]
+        for path, fix, resolved in offered.values():
+            repair = _Repair("fix", session.uri(path), fix.key, fix.safety)
+            action = self._action(fix.title, QUICK_FIX, repair, fix.edits)
+            action.diagnostics = resolved
+            action.is_preferred = True if safe and fix is safe[0] else None
+            yield action
+
+    def _suppression(self, diagnostic: Diagnostic) -> types.CodeAction:
+        span = diagnostic.span
+        repair = _Repair(
+            "suppress", self._session.uri(span.path), self._fingerprint(diagnostic), "", span.start
+        )
+        action = self._action(message("lsp.suppress", rule=diagnostic.rule), QUICK_FIX, repair)
+        action.diagnostics = [diagnostics.finding(self._session, diagnostic)]
+        return action
+
+    def _fingerprint(self, diagnostic: Diagnostic) -> str:
+        text = self._session.text(diagnostic.span.path)
+        start, end = text.line_bounds(text.line_of(diagnostic.span.start))
+        return f"{diagnostic.rule} {diagnostic.function} {zlib.crc32(text.data[start:end].strip())}"
+
+    def _action(
+        self, title: Message, kind: str, repair: _Repair, planned: Sequence[Edit] = ()
+    ) -> types.CodeAction:
+        session = self._session
+        action = types.CodeAction(title=session.say(title), kind=kind, data=asdict(repair))
+        action.command = placeholders.command(session, session.path(repair.uri), planned)
+        try:
+            if reason := edits.obstacle(session, planned):
+                raise UserError(reason)
+            if not session.client.resolves_edits:
+                action.edit = edits.workspace_edit(session, self._compute(repair, planned))
+        except UserError as error:
+            action.disabled = types.CodeActionDisabled(session.say(error.reason))
+            if not session.client.disabled_actions:
+                session.show_once(error.reason, types.MessageType.Warning)
+        return action
+
+    def _compute(self, repair: _Repair, planned: Sequence[Edit] = ()) -> Sequence[Edit]:
+        known = [planned] if planned else []
+        return edits.against_disk(
+            self._session, lambda: known.pop() if known else self._find(repair)
+        )
+
+    def _find(self, repair: _Repair) -> Sequence[Edit]:
+        session = self._session
+        path = session.path(repair.uri)
+        match repair.kind:
+            case "all":
+                return edits.fix_all(session, path)
+            case "suppress":
+                found = self._store.findings(path).diagnostics
+                alike = [d for d in found if self._fingerprint(d) == repair.key]
+                if len(alike) > 1:
+                    alike = [d for d in alike if d.span.start == repair.offset]
+                if alike:
+                    return [suppress_edit(session.text(path), alike[0])]
+                fixes = []
+            case "manual":
+                fixes = self._manual_fixes(path, repair.offset)
+            case "fix":
+                fixes = [fix for diagnostic in self._with_fixes(path) for fix in diagnostic.fixes]
+        for fix in fixes:
+            if (fix.key, fix.safety) == (repair.key, repair.safety):
+                return fix.edits
+        raise Stale(message("lsp.stale"))
+
+
+def _meet(first: Span, second: Span) -> bool:
+    return first.start <= second.end and second.start <= first.end

@@ -1,0 +1,123 @@
+"""`workspace/executeCommand`."""
+
+from collections.abc import Callable
+from inspect import signature
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams
+
+from ascend_softsync.lsp import edits, placeholders
+from ascend_softsync.lsp.hazards import Hazards
+from ascend_softsync.lsp.identity import path_of
+from ascend_softsync.lsp.indexing import Indexing
+from ascend_softsync.lsp.progress import Bars
+from ascend_softsync.lsp.protocols import GO_TO_PEER
+from ascend_softsync.lsp.session import Session
+from ascend_softsync.lsp.store import Store
+from ascend_softsync.lsp.tasks import Steps
+from ascend_softsync.messages import UserError, message
+
+Token = types.ProgressToken | None
+
+
+class Commands:
+    def __init__(
+        self, session: Session, store: Store, indexing: Indexing, bars: Bars, hazards: Hazards
+    ) -> None:
+        self._session = session
+        self._store = store
+        self._indexing = indexing
+        self._bars = bars
+        self._hazards = hazards
+        # Each takes the request's progress token, then its arguments.
+        self.table: dict[str, Callable[..., object]] = {
+            "softsync.server.fixAll": self._fix_all,
+            "softsync.server.checkWorkspace": self._check_workspace,
+            "softsync.server.clearLog": self._clear_log,
+            GO_TO_PEER: self._go_to_peer,
+            placeholders.SHOW: self._show_placeholder,
+        }
+
+    def execute(self, params: types.ExecuteCommandParams) -> object:
+        if (command := self.table.get(params.command)) is None:
+            raise JsonRpcInvalidParams(f"there is no command {params.command}")
+        arguments = params.work_done_token, *(params.arguments or ())
+        try:
+            signature(command).bind(*arguments)
+        except TypeError as error:
+            raise JsonRpcInvalidParams(f"{params.command}: {error}") from error
+        return command(*arguments)
+
+    def _fix_all(self, _: Token, uri: str) -> Steps:
+        session = self._session
+        if not session.client.applies_edits:
+            raise UserError(message("lsp.cannot-apply"))
+        path = session.path(uri)
+        if not self._store.may_matter(path):
+            return {"files": 0}
+        yield from self._indexing.finish()
+        if made := edits.against_disk(session, lambda: edits.fix_all(session, path)):
+            label = session.say(message("lsp.fix-all"))
+            params = types.ApplyWorkspaceEditParams(edits.workspace_edit(session, made), label)
+            answer = session.connection.request(types.WORKSPACE_APPLY_EDIT, params)
+            yield answer
+            if answer.exception() or not answer.result()["applied"]:
+                raise UserError(message("lsp.not-applied"))
+        return {"files": len(edits.paths_of(made))}
+
+    def _check_workspace(self, token: Token) -> Steps:
+        files = findings = 0
+        with self._bars.open(message("lsp.checking"), token) as bar:
+            yield from self._indexing.finish()
+            paths = []
+            for path in self._session.workspace.files_that_matter():
+                paths.append(path)
+                yield None
+            for path in paths:
+                findings += len(self._store.include(path).diagnostics)
+                files += 1
+                bar.report(files, len(paths))
+                yield None
+        return {"files": files, "findings": findings}
+
+    def _clear_log(self, _: Token) -> None:
+        self._show_now(self._hazards.replace([]))
+
+    def _show_now(self, paths: set[str]) -> None:
+        for path in sorted(paths):
+            self._store.refresh(path)
+
+    def _go_to_peer(self, _: Token, _uri: str, _at: object, peers: list[dict[str, Any]]) -> Steps:
+        session = self._session
+        places = [session.connection.structure(peer, types.Location) for peer in peers]
+        if not places:
+            return
+        names = [f"{session.name(path_of(p.uri))}:{p.range.start.line + 1}" for p in places]
+        if not session.client.shows_documents:
+            session.show(message("lsp.peers", places=", ".join(names)), types.MessageType.Info)
+            return
+        chosen = 0
+        if len(places) > 1:
+            titles = [f"{number}. {name}" for number, name in enumerate(names, 1)]
+            question = types.ShowMessageRequestParams(
+                types.MessageType.Info,
+                session.say(message("lsp.which-peer")),
+                [types.MessageActionItem(title) for title in titles],
+            )
+            answer = session.connection.request(types.WINDOW_SHOW_MESSAGE_REQUEST, question)
+            yield answer
+            # A client that cannot ask goes to the first.
+            if answer.exception() is None:
+                if answer.result() is None:
+                    return
+                chosen = titles.index(answer.result()["title"])
+        self._select(places[chosen])
+
+    def _show_placeholder(self, _: Token, uris: list[str]) -> None:
+        if span := placeholders.first(self._session, uris):
+            self._select(self._session.location(span))
+
+    def _select(self, place: types.Location) -> None:
+        params = types.ShowDocumentParams(place.uri, take_focus=True, selection=place.range)
+        self._session.connection.request(types.WINDOW_SHOW_DOCUMENT, params)

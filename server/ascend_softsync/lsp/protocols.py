@@ -1,0 +1,100 @@
+"""Protocols as code lenses, and as the list behind the extension's tree view."""
+
+from lsprotocol import types
+
+from ascend_softsync.analysis.overview import Overview, Side
+from ascend_softsync.hover import summary
+from ascend_softsync.lsp.indexing import Indexing
+from ascend_softsync.lsp.session import Session
+from ascend_softsync.lsp.store import Store
+from ascend_softsync.lsp.tasks import Steps
+from ascend_softsync.messages import UserError, message
+from ascend_softsync.source.location import Span
+
+GO_TO_PEER = "softsync.server.goToPeer"
+_EXTENSION_COMMAND = "softsync.showPeers"
+
+
+class Protocols:
+    def __init__(self, session: Session, store: Store, indexing: Indexing) -> None:
+        self._session = session
+        self._store = store
+        self._indexing = indexing
+
+    def lenses(self, params: types.CodeLensParams) -> list[types.CodeLens]:
+        path = self._session.path(params.text_document.uri)
+        lenses = [
+            self._lens(overview, side, kind, peers)
+            for overview in (self._overviews(path) if self._store.may_matter(path) else ())
+            for kind, sides, peers in (
+                ("wait", overview.waits, overview.sets),
+                ("set", overview.sets, overview.waits),
+            )
+            for side in sides
+            if side.span.path == path
+        ]
+        return sorted(lenses, key=lambda lens: lens.range.start)
+
+    def list_all(self, _: object) -> Steps:
+        """Each protocol is converted as it is found, since the text may change between steps."""
+        listed: dict[tuple[str, tuple[Span, ...]], dict[str, object]] = {}
+        if not self._indexing.active:
+            return []
+        yield from self._indexing.finish()
+        for path in self._session.workspace.files_that_matter():
+            for overview in self._overviews(path):
+                key = overview.flag, tuple(s.span for s in (*overview.waits, *overview.sets))
+                listed.setdefault(key, self._entry(overview))
+            yield None
+        return [listed[key] for key in sorted(listed, key=lambda key: key[::-1])]
+
+    def _overviews(self, path: str) -> list[Overview]:
+        try:
+            return self._session.workspace.overviews(path)
+        except UserError as error:
+            self._session.fail(error)
+            return []
+
+    def _lens(
+        self, overview: Overview, side: Side, kind: str, peers: tuple[Side, ...]
+    ) -> types.CodeLens:
+        session = self._session
+        if len(peers) == 1:
+            other = message(f"lsp.{kind}-peer", place=session.place(peers[0].span))
+        else:
+            other = message(f"lsp.{kind}-{'peers' if peers else 'alone'}", count=len(peers))
+        title = message(
+            "lsp.lens",
+            summary=summary(overview),
+            state=message(f"hover.{side.state}"),
+            other=other,
+        )
+        here = session.location(side.span)
+        command = types.Command(
+            session.say(title),
+            _EXTENSION_COMMAND if session.client.is_extension else GO_TO_PEER,
+            arguments=[here.uri, here.range.start, [session.location(peer.span) for peer in peers]],
+        )
+        return types.CodeLens(here.range, command)
+
+    def _entry(self, overview: Overview) -> dict[str, object]:
+        def sides(group: tuple[Side, ...]) -> list[dict[str, object]]:
+            return [
+                {
+                    "location": self._session.location(s.span),
+                    "function": s.function,
+                    "state": s.state,
+                }
+                for s in group
+            ]
+
+        return {
+            "flag": overview.flag,
+            "scope": overview.scope,
+            "shape": overview.shape,
+            "record": overview.record,
+            "reported": overview.reported,
+            "description": self._session.say(summary(overview)),
+            "sets": sides(overview.sets),
+            "waits": sides(overview.waits),
+        }

@@ -1,0 +1,84 @@
+"""Small kernels for the server's tests."""
+
+HEAD = '#include "kernel_operator.h"\n#include "shmem.h"\n\n'
+
+SEND = """\
+__aicore__ inline void Send(__gm__ int32_t *flag, int32_t peer)
+{
+    __gm__ int32_t *remote = (__gm__ int32_t *)aclshmem_ptr(flag, peer);
+    *remote = 1;
+    dcci_cacheline((__gm__ uint8_t *)remote);
+}
+"""
+
+RECEIVE = """\
+__aicore__ inline void Receive(__gm__ int32_t *flag)
+{
+    while (*flag != 1) {
+        dcci_cacheline((__gm__ uint8_t *)flag);
+    }
+}
+"""
+
+ENTRY = """\
+extern "C" __global__ __aicore__ void handshake(GM_ADDR heap)
+{
+    __gm__ int32_t *ready = (__gm__ int32_t *)heap;
+    if (aclshmem_my_pe() == 0) {
+        Send(ready, 1);
+    } else {
+        Receive(ready);
+    }
+}
+"""
+
+# One scalar flag between two cards, which has a safe fix.
+HANDSHAKE = f"{HEAD}{SEND}\n{RECEIVE}\n{ENTRY}"
+
+# The same, with the two sides in headers that know nothing of each other.
+SPLIT = {
+    "send.h": f"#pragma once\n{HEAD}{SEND}",
+    "receive.h": f"#pragma once\n{HEAD}{RECEIVE}",
+    "main.cpp": f'#include "send.h"\n#include "receive.h"\n\n{ENTRY}',
+}
+
+# Two protocols that share nothing.
+TWO_FLAGS = (
+    HANDSHAKE
+    + "\n"
+    + (
+        f"{SEND}\n{RECEIVE}\n{ENTRY}".replace("Send", "Answer")
+        .replace("Receive", "Await")
+        .replace("handshake", "reply")
+        .replace("heap", "pool")
+        .replace("flag", "done")
+    )
+)
+
+# A wait whose set is nowhere, so that only a template can report it.
+LONE_WAIT = HEAD + RECEIVE
+
+COUNTED_LOOP = (
+    HEAD
+    + """\
+__aicore__ inline void Fill(__gm__ int32_t *out, int32_t count)
+{
+    for (int32_t i = 0; i < count; ++i) {
+        out[i] = i;
+    }
+}
+"""
+)
+
+HOST_CODE = """\
+#include <atomic>
+
+void Spin(volatile int *flag)
+{
+    while (*flag != 1) {
+    }
+    SetFlag(flag);
+}
+"""
+
+BOTH_SIDES = ["unreported-set", "unreported-wait"]
