@@ -1,15 +1,12 @@
 """A file's text as UTF-8 bytes, with a line index and the three kinds of column."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import accumulate
 from typing import Literal
 
 Unit = Literal["utf-8", "utf-16", "utf-32"]
-
-# The protocol's line ends. A form feed or U+2028 is an ordinary character.
-_LINE_END = re.compile(rb"\r\n|\n|\r")
 
 
 class SourceText:
@@ -20,7 +17,9 @@ class SourceText:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in _LINE_END.finditer(self.data))]
+        # `bytes.splitlines` knows the protocol's line ends and no others, such as a form feed.
+        starts = [0, *accumulate(map(len, self.data.splitlines(keepends=True)))]
+        return starts if self.data[-1:] in b"\r\n" else starts[:-1]
 
     def slice(self, start: int, end: int) -> str:
         return self.data[start:end].decode("utf-8", "replace")

@@ -33,6 +33,7 @@ class BodyText:
     conditionals: tuple[Directive, ...] = ()
     damage: tuple[tuple[int, int], ...] = ()
     pasted: frozenset[str] = frozenset()  # the parameters of the macro that holds it
+    indent: int = 0  # of the function's first line
     macro: bool = False
     live: trees.LiveTree | None = field(default=None, compare=False)
 

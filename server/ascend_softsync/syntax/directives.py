@@ -7,12 +7,12 @@ from typing import NamedTuple
 from ascend_softsync.syntax.brackets import blanked, spaces
 
 CONDITIONALS = frozenset({"if", "ifdef", "ifndef", "elif", "elifdef", "elifndef", "else", "endif"})
-_DIRECTIVE = re.compile(r"#[ \t]*(\w*)[^\n\\]*+(?:\\(?:[ \t]*+\n)?[^\n\\]*+)*+")
+LOOP = re.compile(r"\b(?:while|for|do|goto)\b")
+_DIRECTIVE = re.compile(r"#[ \t]*+(\w*+)[^\n\\]*+(?:\\(?:[ \t]*+\n)?[^\n\\]*+)*+")
 _CONTINUATION = re.compile(r"\\(?=[ \t]*+\n)")
-_LOOP = re.compile(r"\b(?:while|for|goto)\b")
-_MACRO_CALL = re.compile(r"\s*[A-Z_][A-Z0-9_]*\s*\(")
+_MACRO_CALL = re.compile(r"[A-Z_][A-Z0-9_]*+\s*+\(")
 _NEVER = re.compile(r"#(?:el)?if ?\(?(?:0|false)\)?")
-_GUARDS_KEPT = 64
+_GUARDS_KEPT = 128
 
 
 class Directive(NamedTuple):
@@ -31,6 +31,24 @@ class Preprocessed:
     paired: bool = True  # each `#if` has its `#endif`, and the other way round
 
 
+@dataclass(slots=True)
+class _Arm:
+    start: int
+    guards: tuple[str, ...] = ()
+    negation: tuple[str, ...] = ()  # the guards of the arm after it, but for that arm's own
+    dead: bool = False
+    end: int = 0
+    surplus: int = 0  # `{` less `}`
+    filled: bool = False
+    whole: bool = False  # it ends as a statement or a definition does
+
+    def add(self, text: str) -> None:
+        if text := text.strip():
+            self.surplus += text.count("{") - text.count("}")
+            self.filled = True
+            self.whole = text[-1] in ";}:" or _MACRO_CALL.match(text) is not None
+
+
 def join_lines(text: str) -> str:
     return _CONTINUATION.sub(spaces, text) if "\\" in text else text
 
@@ -38,42 +56,35 @@ def join_lines(text: str) -> str:
 def preprocess(text: str) -> Preprocessed:
     """Every arm is kept, except under `#if 0` and where the arms cannot follow each other."""
     found = _find(text)
-    result = Preprocessed(join_lines(blanked(text, (line[1:3] for line in found))))
-    groups: list[list[Directive]] = []
-    guards: list[tuple[str, ...]] = [()]
-    dropped: list[tuple[int, int]] = []
-    dead = 0  # the depth of the `#if 0` that is being skipped
-    for directive in found:
-        keyword = directive.keyword
-        if keyword not in CONDITIONALS:
-            if not dead:
-                result.directives.append(directive._replace(guards=guards[-1]))
+    result = Preprocessed("")
+    groups = [[_Arm(0)]]
+    dropped = [(line.start, line.end) for line in found]
+    done = 0
+    for line in found:
+        arm = groups[-1][-1]
+        if len(groups) > 1:
+            arm.add(text[done : line.start])
+        done = line.end
+        if line.keyword not in CONDITIONALS:
+            if not arm.dead:
+                result.directives.append(line._replace(guards=arm.guards))
             continue
-        result.directives.append(directive)
-        if keyword.startswith("if"):
-            groups.append([])
-        elif not groups:
+        result.directives.append(line)
+        if line.keyword.startswith("if"):
+            groups.append([_open_arm(line, arm.guards, arm)])
+        elif len(groups) == 1:
             result.paired = False
-            continue
+        elif line.keyword == "endif":
+            arm.end = line.start
+            for gone in _close_group(groups.pop(), groups[-1][-1]):
+                dropped.append((gone.start, gone.end))
+                if not gone.dead and LOOP.search(text, gone.start, gone.end):
+                    result.lost.append(dropped[-1])
         else:
-            guards.pop()
-        group = groups[-1]
-        if dead == len(groups):
-            dropped.append((group[-1].end, directive.start))
-            dead = 0
-        group.append(directive)
-        if keyword == "endif":
-            groups.pop()
-            if not dead and len(group) > 2 and len(groups) < _GUARDS_KEPT:
-                dropped += _rival_arms(result, group)
-            continue
-        earlier = (f"!{line.line}" for line in group[:-1][:_GUARDS_KEPT])
-        own = () if keyword == "else" else (directive.line,)
-        guards.append((*guards[-1], *earlier, *own)[: 2 * _GUARDS_KEPT])
-        if not dead and _NEVER.fullmatch(directive.line):
-            dead = len(groups)
-    result.paired &= not groups
-    result.code = blanked(result.code, dropped)
+            arm.end = line.start
+            groups[-1].append(_open_arm(line, arm.negation, groups[-2][-1]))
+    result.paired &= len(groups) == 1
+    result.code = join_lines(blanked(text, dropped))
     return result
 
 
@@ -90,19 +101,26 @@ def _find(text: str) -> list[Directive]:
     return found
 
 
-def _rival_arms(result: Preprocessed, group: list[Directive]) -> list[tuple[int, int]]:
-    """All arms but the first, if they open the same bracket or are parts of one statement."""
-    code = result.code
-    arms = [
-        (line.end, after.start)
-        for line, after in zip(group, group[1:], strict=False)
-        if not _NEVER.fullmatch(line.line) and code[line.end : after.start].strip()
-    ]
-    if len(arms) < 2:
-        return []
-    texts = [code[start:end] for start, end in arms]
-    balanced = all(t.count("{") == t.count("}") and t.count("(") == t.count(")") for t in texts)
-    if balanced and any(t.rstrip()[-1] in ";}:" or _MACRO_CALL.match(t) for t in texts):
-        return []
-    result.lost += [arm for arm in arms[1:] if _LOOP.search(code, *arm)]
-    return arms[1:]
+def _open_arm(line: Directive, guards: tuple[str, ...], outer: _Arm) -> _Arm:
+    guards = guards[:_GUARDS_KEPT]
+    return _Arm(
+        line.end,
+        guards if line.keyword == "else" else (*guards, line.line),
+        (*guards, f"!{line.line}"),
+        outer.dead or _NEVER.fullmatch(line.line) is not None,
+    )
+
+
+def _close_group(arms: list[_Arm], outer: _Arm) -> list[_Arm]:
+    """The arms to drop: all but the first if several open a brace or all are part of a statement.
+
+    One arm alone with a brace too many is being typed in, and must not hide the others.
+    """
+    kept = [arm for arm in arms if arm.filled and not arm.dead]
+    gone = [arm for arm in arms if arm.dead]
+    if sum(arm.surplus != 0 for arm in kept) > 1 or not any(arm.whole for arm in kept):
+        kept, gone = kept[:1], gone + kept[1:]
+    for arm in kept:
+        outer.surplus += arm.surplus
+        outer.filled, outer.whole = True, arm.whole
+    return gone

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from ascend_softsync import ir
 from ascend_softsync.syntax import limits
 from ascend_softsync.syntax.bodies import BodyText, lower_value
-from ascend_softsync.syntax.brackets import closing, split
-from ascend_softsync.syntax.directives import CONDITIONALS, Preprocessed
-from ascend_softsync.syntax.extents import body_end, indent_at
+from ascend_softsync.syntax.brackets import closing, nested, split
+from ascend_softsync.syntax.directives import CONDITIONALS, LOOP, Preprocessed
+from ascend_softsync.syntax.extents import Extents, indent_at
 from ascend_softsync.syntax.signatures import (
     Head,
     Signature,
@@ -40,7 +40,7 @@ _IGNORED = re.compile(
 )
 _ENUMERATOR = re.compile(r"\s*(\w+)\s*(=)?")
 _NEXT = re.compile(r"\s*+(.?)", re.DOTALL)
-_LOOP = re.compile(r"\b(?:while|for|do|goto)\b")
+_OPERAND = re.compile(nested(r"\{", r"\}", r"[^{};]++", 4) + r"\s*+[,)>]")
 _INT = ir.Type("int", const=True)
 
 
@@ -68,8 +68,7 @@ class Scanner:
         self.spelling, self.code = text.code, join_pasted(text.code)
         self.conditionals = [line for line in text.directives if line.keyword in CONDITIONALS]
         self.lost = sorted(text.lost)
-        self.surplus = self.code.count("{") - self.code.count("}")
-        self.sound = not self.surplus  # no function's end had to be guessed
+        self.extents = Extents(self.code)
         self.scopes = [_Scope()]
         self.defaults: dict[tuple[str, str, int], tuple[ir.Variable, ...]] = {}
 
@@ -78,6 +77,9 @@ class Scanner:
         start = position = 0
         while match := _STOP.search(code, position):
             stop, position = match.span()
+            if match[0] == "{" and (operand := _OPERAND.match(code, stop)):
+                position = operand.end()  # `f(T x = {})`, or `a{1},` in a constructor
+                continue
             if match[0] == "{":
                 position, finished = self._open(start, stop)
                 if not finished:
@@ -89,6 +91,7 @@ class Scanner:
                 position = self._close(stop)
             start = position
         self._leftover(start, len(code))
+        self.outline.damage = sorted([*self.outline.damage, *self.lost])
 
     def _damage(self, start: int, end: int) -> None:
         if self.pasted is None:
@@ -97,7 +100,7 @@ class Scanner:
     def _leftover(self, start: int, end: int) -> None:
         """Text that declares nothing. Only a macro may stand there."""
         text = self.code[start:end]
-        if _LOOP.search(text) or "@" in text or text.count("(") != text.count(")"):
+        if LOOP.search(text) or "@" in text or text.count("(") != text.count(")"):
             self._damage(end - len(text.lstrip()), start + len(text.rstrip()))
 
     def _open(self, start: int, brace: int) -> tuple[int, bool]:
@@ -124,7 +127,7 @@ class Scanner:
             return self._function(head, signature, brace), True
         close = closing(code, brace, min(brace + limits.FUNCTION_BYTES, len(code)))
         following = _NEXT.match(code, max(close, brace))[1]  # type: ignore[index]
-        if close > 0 and following in ";,){" and not (signature and following == ";"):
+        if close > 0 and following in ";,(){" and not (signature and following == ";"):
             return close, brace - start > limits.DECLARATION_BYTES // 2
         return self._unclear(head, signature, brace), True
 
@@ -142,8 +145,7 @@ class Scanner:
         if signature:
             return self._function(head, signature, brace)
         indent = indent_at(self.code, head.start)
-        end, _ = body_end(self.code, brace, len(self.code), indent, self.surplus)
-        self.sound = False
+        end, _ = self.extents.body_end(brace, indent)
         if ";" in self.code[brace:end]:
             self._damage(head.start, end)
         return end
@@ -252,11 +254,10 @@ class Scanner:
 
     def _function(self, head: Head, signature: Signature, brace: int) -> int:
         code, start = self.code, head.start
-        end, matched = body_end(code, brace, len(code), indent_at(code, start), self.surplus)
-        damage = [(a - start, b - start) for a, b in self._lost_in(start, end)]
+        indent = indent_at(code, start)
+        end, matched = self.extents.body_end(brace, indent)
+        damage = [(a - start, b - start) for a, b in self._take_lost(start, end)]
         if not matched:
-            self.sound = False
-            self.surplus -= code.count("{", brace, end) - code.count("}", brace, end)
             damage.append((end - start - 1, end - start))
         if signature.close < 0 or "@" in head.text:
             damage.append((signature.opening, brace - start))
@@ -277,6 +278,7 @@ class Scanner:
             ),
             tuple(damage),
             self.pasted or frozenset(),
+            indent,
         )
         # In `template <class T> void A<T>::f()` the header is the class's.
         qualifier = head.text[signature.name[0] : signature.name[1]].rpartition("::")[0]
@@ -298,8 +300,10 @@ class Scanner:
         )
         return end
 
-    def _lost_in(self, start: int, end: int) -> list[tuple[int, int]]:
-        return self.lost[bisect_left(self.lost, (start, 0)) : bisect_left(self.lost, (end, 0))]
+    def _take_lost(self, start: int, end: int) -> list[tuple[int, int]]:
+        inside = slice(bisect_left(self.lost, (start, 0)), bisect_left(self.lost, (end, 0)))
+        taken, self.lost[inside] = self.lost[inside], []
+        return taken
 
     def _with_defaults(
         self, name: str, owner: str, parameters: tuple[ir.Variable, ...]

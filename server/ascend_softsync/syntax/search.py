@@ -1,26 +1,98 @@
 """Questions about a file that are answered without parsing it."""
 
 import re
+from fnmatch import fnmatchcase
 from functools import lru_cache
 
-INCLUDE = re.compile(rb'#[ \t]*include(?:_next)?[ \t]*["<]([^">\r\n]+)[">]')
+from ascend_softsync.syntax.brackets import nested
+
+INCLUDE = re.compile(rb'#[ \t]*include(?:_next)?[ \t]*["<]([^"<>\r\n]++)[">]')
+
+_WINDOW = 240  # how far back the context of a name is read
+_WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
+# Brackets count only in text that holds no comment, literal or directive.
+_ARGUMENTS = nested(r"\(", r"\)", r"[^()\"'/#;]++|/(?![/*])", 4)
+_ANGLES = nested("<", ">", r"[^<>\"'/#;{}]++", 3)
+_USED = re.compile(
+    rf"""\s*+(?:{_ANGLES}\s*+)?+
+    (?: {_ARGUMENTS}\s*+(?:[;,)\].?+*|^%<>!]|[=-][^>]|&&)  # a call, or a mere declaration
+      | [.?+*&|^%>!\]-] | :: | == | <[<= ]                 # an operand, a qualifier, a type
+      | (?!final\b|alignas\b|__\w+)[a-z_]\w*+\s*+[;=(]     # the type of a variable
+    )""".encode(),
+    re.VERBOSE,
+)
+_DEFINED = re.compile(rf"\s*+{_ARGUMENTS}\s*+(?:const\s*+)?\{{".encode())
+_OPERAND = (b".", b"->", b"=", b"[", b"+", b"-", b"%", b"|", b"^", b"!", b"?", b"<", b" return")
+_UNSURE = re.compile(rb"[/#\"'\\]")
+_PASTE = re.compile(rb"(?:[\s\\]*+##[\s\\]*+\w++)++(?=\s*+(?:<[^;()]*>\s*)?[({:])")
+_WORD = re.compile(rb"\w++")
+_PARAMETERS = re.compile(rb"define\s+\w+\(([^()]*)")
 
 
 def include_targets(data: bytes) -> list[str]:
     """What the file includes, under any condition."""
-    return [
-        match[1].decode("utf-8", "replace")
-        for match in INCLUDE.finditer(data)
-        if not data[max(match.start() - 200, 0) : match.start()].rpartition(b"\n")[2].strip()
-    ]
+    targets = []
+    for match in INCLUDE.finditer(data):
+        start = match.start()
+        if start and data[start - 1] != 10:
+            before = _line_before(data, start).strip()
+            if before and not before.endswith(b"*/"):
+                continue
+        targets.append(match[1].decode("utf-8", "replace"))
+    return targets
 
 
 def may_define(data: bytes, name: str) -> bool:
     """False only if the file's outline has nothing of this name."""
-    return b"##" in data or _word(name).search(data) is not None
+    if not name.isidentifier():  # an operator, a destructor, or a name with pasted parts
+        return all(part.encode() in data for part in re.findall(r"\w+", name))
+    word = name.encode()
+    start = data.find(word)
+    while start >= 0:
+        end = start + len(word)
+        whole = not (start and data[start - 1] in _WORD_BYTES) and not (
+            end < len(data) and data[end] in _WORD_BYTES
+        )
+        if whole and not _only_used(data, start, end):
+            return True
+        start = data.find(word, end)
+    return b"##" in data and any(fnmatchcase(name, pattern) for pattern in _pasted_names(data))
 
 
-@lru_cache(maxsize=4096)
-def _word(name: str) -> re.Pattern[bytes]:
-    word = re.escape("operator" if name.startswith("operator") else name).encode()
-    return re.compile(word + rb"\b")
+def _line_before(data: bytes, offset: int) -> bytes:
+    return data[max(offset - _WINDOW, 0) : offset].rpartition(b"\n")[2].rpartition(b"\r")[2]
+
+
+def _only_used(data: bytes, start: int, end: int) -> bool:
+    line = _line_before(data, start).rstrip()
+    if b"//" in line and b'"' not in line and b"*/" not in line:
+        return True
+    if line.endswith(b"define") or b"typedef" in line or _DEFINED.match(data, end):
+        return False
+    if line.endswith(_OPERAND) or _USED.match(data, end):
+        return True
+    if _UNSURE.search(line) or line.endswith((b"*", b"&")):
+        return False
+    # An argument or a parameter; a macro's argument is no definition of the outline either.
+    statement = line.rpartition(b";")[2].rpartition(b"{")[2]
+    return statement.count(b"(") > statement.count(b")")
+
+
+@lru_cache(maxsize=256)
+def _pasted_names(data: bytes) -> frozenset[str]:
+    """Patterns for the functions and classes that `##` may name."""
+    patterns = set()
+    parameters: list[bytes] = []
+    position = 0
+    while (at := data.find(b"##", position)) >= 0:
+        if (define := data.rfind(b"define", position, at)) >= 0 and (
+            header := _PARAMETERS.match(data, define)
+        ):
+            parameters = _WORD.findall(header[1])
+        first = _WORD.match(data[max(at - _WINDOW, 0) : at].rstrip(b" \t\r\n\\")[::-1])
+        rest = _PASTE.match(data, at, at + 4 * _WINDOW)
+        position = rest.end() if rest else at + 2
+        if first and rest:
+            parts = [first[0][::-1], *_WORD.findall(rest[0])]
+            patterns.add(b"".join(b"*" if part in parameters else part for part in parts).decode())
+    return frozenset(patterns)
