@@ -1,0 +1,159 @@
+"""Checks many files at once, on all cores. No result depends on the number of workers."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import groupby
+from typing import Literal, NamedTuple, TypeVar
+
+from ascend_softsync.analysis.overview import Overview
+from ascend_softsync.diagnostics.model import Findings, Skipped
+from ascend_softsync.project import workers
+from ascend_softsync.project.program import Project
+from ascend_softsync.project.selection import select
+from ascend_softsync.project.store import Facts
+from ascend_softsync.project.workspace import Workspace
+
+Result = TypeVar("Result")
+Progress = Callable[[Literal["reading", "checking"], int, int], None]
+
+_FILES_PER_READ = 128
+_FILES_PER_GROUP = 24
+
+
+class _Task(NamedTuple):
+    path: str
+    project: int
+    seed: bool  # its waits may lead to other files
+    wanted: bool
+
+
+class Batch:
+    """The files that some paths name. Raises UserError for a bad configuration or baseline."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        paths: Sequence[str],
+        *,
+        jobs: int | None = None,
+        force_exclude: bool = False,
+        progress: Progress | None = None,
+    ) -> None:
+        self.workspace = workspace
+        self._jobs = jobs or workers.available_cores()
+        self._progress: Progress = progress or (lambda *_: None)
+        selection = select(workspace.projects, paths, force_exclude=force_exclude)
+        self.files = selection.files
+        self._unreadable = selection.unreadable
+        for path in selection.guests:
+            workspace.admit(path)
+        self.by_project: dict[Project, list[str]] = {}
+        for path in self.files:
+            self.by_project.setdefault(workspace.projects.of_file(path), []).append(path)
+        for project in self.by_project:
+            workspace.projects.baseline(project)
+
+    def check(
+        self, some: Sequence[str] | None = None, *, fixes: bool = False
+    ) -> dict[str, Findings]:
+        """The findings of all the files, or of those among `some`, in the order of their paths."""
+        found, failed = self._visit(partial(self.workspace.check, fixes=fixes), some)
+        for skipped in failed:
+            other = found.get(skipped.path, Findings())
+            found[skipped.path] = Findings(other.diagnostics, (*other.skipped, skipped))
+        return dict(sorted(found.items()))
+
+    def overviews(self) -> tuple[list[Overview], list[Skipped]]:
+        """Each protocol with a side in the files, once, and what could not be analysed."""
+
+        def visit(path: str) -> tuple[list[Overview], tuple[Skipped, ...]]:
+            skipped = self.workspace.check(path).skipped
+            return self.workspace.overviews(path), skipped
+
+        found, failed = self._visit(visit, None)
+        unique = {}
+        for path in sorted(found):
+            failed += found[path][1]
+            for overview in found[path][0]:
+                sides = (overview.waits, overview.sets)
+                unique.setdefault(tuple(side.span for group in sides for side in group), overview)
+        return [unique[key] for key in sorted(unique)], sorted(failed, key=lambda s: s.path)
+
+    def _visit(
+        self, visit: Callable[[str], Result], some: Sequence[str] | None
+    ) -> tuple[dict[str, Result], list[Skipped]]:
+        """Visits each file that matters by its own text, or that some wait leads to."""
+        projects = list(self.by_project)
+        chosen = set(self.files).intersection(self.files if some is None else some)
+        tasks: list[_Task] = []
+        for number, project in enumerate(projects):
+            wanted = [path for path in self.by_project[project] if path in chosen]
+            tasks += self._plan(project, number, wanted)
+        led_to = chosen - {task.path for task in tasks if task.wanted}
+        visited: dict[str, Result] = {}  # each worker has its own
+
+        def work(task: _Task) -> dict[str, Result]:
+            paths = [task.path] if task.wanted else []
+            if task.seed and led_to:
+                touched = self.workspace.touched(task.path, projects[task.project])
+                paths += [path for path in touched if path in led_to and path not in visited]
+            results = {path: visit(path) for path in paths}
+            visited.update(results)
+            return results
+
+        found: dict[str, Result] = {}
+        failed = list(self._unreadable)
+        for done, (task, result) in enumerate(workers.run(work, _group(tasks), self._jobs), 1):
+            if isinstance(result, workers.Crash):
+                failed.append(Skipped(task.path, result.reason))
+            else:
+                found.update(result)
+            self._progress("checking", done, len(tasks))
+        return found, sorted(failed, key=lambda skipped: skipped.path)
+
+    def _plan(self, project: Project, number: int, wanted: list[str]) -> list[_Task]:
+        if not wanted:
+            return []
+        index = project.index
+        self._read(project, index.members())
+        seeds: set[str] = set()
+        # Without a file that matters the graph is not needed: the project is not Ascend C.
+        if any(facts.device for facts in index.known.values()):
+            seeds.update(project.seeds_of_all(wanted))
+        own = {path for path in wanted if (f := index.facts(path)).may_matter or f.fault}
+        return [_Task(path, number, path in seeds, path in own) for path in sorted(seeds | own)]
+
+    def _read(self, project: Project, paths: Iterable[str]) -> None:
+        index = project.index
+        unknown = sorted(path for path in paths if path not in index.known)
+        chunks = [
+            [unknown[start : start + _FILES_PER_READ]]
+            for start in range(0, len(unknown), _FILES_PER_READ)
+        ]
+
+        def scan(chunk: list[str]) -> list[Facts]:
+            return [index.scan(path) for path in chunk]
+
+        done = 0
+        for chunk, result in workers.run(scan, chunks, self._jobs):
+            # A chunk that failed is read again on demand, in this process.
+            if not isinstance(result, workers.Crash):
+                for path, facts in zip(chunk, result, strict=True):
+                    index.learn(path, facts)
+            done += len(chunk)
+            self._progress("reading", done, len(unknown))
+
+
+def _group(tasks: list[_Task]) -> list[list[_Task]]:
+    """Files of one folder share most headers, so one worker takes them."""
+    groups = []
+    for _, neighbours in groupby(sorted(tasks, key=_folder), key=_folder):
+        together = list(neighbours)
+        for start in range(0, len(together), _FILES_PER_GROUP):
+            groups.append(together[start : start + _FILES_PER_GROUP])
+    return groups
+
+
+def _folder(task: _Task) -> str:
+    return os.path.dirname(task.path)

@@ -1,0 +1,59 @@
+"""A file's identity: its absolute real path, or the URI of a buffer that has no file."""
+
+import os
+import re
+
+SOURCE_SUFFIXES = (
+    *(".h", ".hh", ".hpp", ".hxx", ".inc", ".inl", ".ipp", ".tpp"),
+    *(".c", ".cc", ".cpp", ".cxx", ".asc", ".cce"),
+)
+
+# Two letters at least, so that a drive letter is no scheme.
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:")
+
+
+def identify(path: str) -> str:
+    """The identity of a file named on a command line or in a configuration."""
+    return os.path.realpath(path)
+
+
+def is_uri(identity: str) -> bool:
+    return _SCHEME.match(identity) is not None
+
+
+def is_source(path: str) -> bool:
+    return path.lower().endswith(SOURCE_SUFFIXES)
+
+
+def within(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies below it."""
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def relative(path: str, folder: str) -> str:
+    """`path` as seen from `folder`, with `/` as separator. A URI stays as it is."""
+    if is_uri(path):
+        return path
+    try:
+        return os.path.relpath(path, folder).replace(os.sep, "/")
+    except ValueError:  # on another drive
+        return path.replace(os.sep, "/")
+
+
+def ancestors(folder: str) -> list[str]:
+    """`folder` and the folders above it, nearest first."""
+    chain = [folder]
+    while (parent := os.path.dirname(chain[-1])) != chain[-1]:
+        chain.append(parent)
+    return chain
+
+
+def distance(path: str, other: str) -> tuple[int, int, str]:
+    """Orders files by their nearness to `path`: fewest steps up, then fewest down, then by name."""
+    here, there = path.split(os.sep)[:-1], other.split(os.sep)[:-1]
+    shared = 0
+    for mine, theirs in zip(here, there, strict=False):
+        if mine != theirs:
+            break
+        shared += 1
+    return len(here) - shared, len(there) - shared, other

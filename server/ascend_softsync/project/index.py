@@ -1,0 +1,226 @@
+"""A project's files, the facts of each, and the include graph in both directions."""
+
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator
+
+from ascend_softsync.project.configuration import Configuration
+from ascend_softsync.project.discovery import Discovery, Listing
+from ascend_softsync.project.identity import is_source, is_uri, within
+from ascend_softsync.project.includes import Includes, locate_on_disk
+from ascend_softsync.project.store import Facts, Store
+
+
+class Index:
+    """Filled on demand: the listing by the first include that needs it, the rest by `steps`.
+
+    *Members* are the files that count as users of a header: the listed files that the
+    configuration selects, and *guests*, which were opened or named although they are not listed.
+    """
+
+    def __init__(
+        self, root: str | None, configuration: Configuration, store: Store, *, deep: bool
+    ) -> None:
+        self.root = root
+        self.includes = Includes(
+            root, configuration.settings.include_paths, self._locate, self._named
+        )
+        self.discovery = Discovery(root or os.sep)
+        self.known: dict[str, Facts] = {}
+        self.guests: set[str] = set()
+        self.waiting: set[str] = set()  # the known files that may wait
+        self.complete = False
+        self._configuration = configuration
+        self._store = store
+        self._deep = deep
+        self._listing = Listing()
+        self._walk: Iterator[None] | None = self._start_walk()
+        self._by_name: dict[str, dict[str, str]] = {}
+        self._selected: set[str] = set()
+        self._included: dict[str, tuple[str, ...]] = {}
+        self._includers: dict[str, set[str]] = {}
+        self._shared: dict[str, str] = {}
+
+    @property
+    def listing(self) -> Listing:
+        for _ in self._walk or ():
+            pass
+        self._walk = None
+        return self._listing
+
+    def members(self) -> set[str]:
+        _ = self.listing
+        return self._selected | self.guests
+
+    def is_member(self, path: str) -> bool:
+        return path in self._selected or path in self.guests
+
+    def lists(self, path: str) -> bool:
+        """Whether the listing holds the file `path`, or would if it existed."""
+        if self.root is None or is_uri(path) or not is_source(path):
+            return False
+        near = within(path, self.root) if self._deep else os.path.dirname(path) == self.root
+        return near and not self.discovery.ignored(path)
+
+    def lists_below(self, folder: str) -> bool:
+        prefix = folder + os.sep
+        return any(path.startswith(prefix) for path in self._listing.files)
+
+    def is_link(self, path: str) -> bool:
+        """Whether it is one, or was when it was listed."""
+        return path in self._listing.links or os.path.islink(path)
+
+    def facts(self, path: str) -> Facts:
+        if path not in self.known:
+            self.learn(path, self.scan(path))
+        return self.known[path]
+
+    def scan(self, path: str) -> Facts:
+        return self._store.facts(path, self._configuration.user_waits)
+
+    def learn(self, path: str, facts: Facts) -> None:
+        # Thousands of files name the same few headers.
+        includes = tuple(self._shared.setdefault(target, target) for target in facts.includes)
+        self.known[path] = facts._replace(includes=includes)
+        if facts.may_wait:
+            self.waiting.add(path)
+
+    def included(self, path: str) -> tuple[str, ...]:
+        if (found := self._included.get(path)) is None:
+            resolved = (self.includes.resolve(path, target) for target in self.facts(path).includes)
+            found = tuple(self._shared.setdefault(h, h) for h in dict.fromkeys(resolved) if h)
+            self._included[path] = found
+            for header in found:
+                self._includers.setdefault(header, set()).add(path)
+        return found
+
+    def includers(self, path: str) -> list[str]:
+        """Those known so far."""
+        return sorted(self._includers.get(path, ()))
+
+    def steps(self) -> Iterator[tuple[int, int]]:
+        """Completes the graph. Files may change, and other runs may go on, between two steps."""
+        while not self.complete:
+            # Not `yield from`, which would close the walk when the caller stops early.
+            while self._walk and next(self._walk, True) is None:
+                yield 0, len(self._listing.files) + 1
+            pending = [p for p in self._reachable_so_far() if p not in self._included]
+            self.complete = not pending
+            total = len(self._included) + len(pending)
+            for path in pending:
+                self.included(path)
+                yield min(len(self._included), total), total
+
+    def admit(self, path: str) -> bool:
+        """Makes sure that a file is a member. Returns whether that made it a guest."""
+        if self.lists(path) and self._configuration.selects(path):
+            return False
+        self.guests.add(path)
+        self._extend([path])
+        return True
+
+    def refresh(self, path: str) -> bool:
+        """After a text changed. Returns whether the graph or the seeds may have."""
+        if (old := self.known.pop(path, None)) is None:
+            return False
+        self.waiting.discard(path)
+        new = self.facts(path)
+        if new.includes != old.includes:
+            self._relink([path])
+        return (new.includes, new.may_wait) != (old.includes, old.may_wait)
+
+    def came_or_went(self, paths: Collection[str]) -> bool:
+        """After these files may have been created or deleted. Returns whether that matters."""
+        changed = set()
+        for path in paths:
+            present = path in self._store.buffers or os.path.isfile(path)
+            listed = present and self.lists(path)
+            if listed != (path in self._listing.files):
+                self._enter(path) if listed else self._strike(path)
+                changed.add(path)
+            elif not listed and present != bool(self._includers.get(path)):
+                changed.add(path)  # an include may lead to a file that is not listed
+        return self._resolve_again(changed)
+
+    def list_again(self) -> None:
+        """After folders, links or ignore files changed."""
+        self.discovery = Discovery(self.root or os.sep)
+        old, listed = self._listing, self._walk is None
+        self._listing, self._by_name, self._selected = Listing(), {}, set()
+        self._walk = self._start_walk()
+        if listed or self._included:
+            new = self.listing
+            links = {link for link, _ in old.links.items() ^ new.links.items()}
+            gone = {path for path in self._includers if not self._locate(path)}
+            self._resolve_again((old.files ^ new.files) | links | gone)
+
+    def _start_walk(self) -> Iterator[None]:
+        listing = self._listing
+        if self.root:
+            yield from self.discovery.walk(self.root, listing, deep=self._deep)
+        unsaved = [p for p in self._store.buffers if p not in listing.files and self.lists(p)]
+        for count, path in enumerate([*listing.files, *unsaved], 1):
+            if path in listing.files or path in self._store.buffers:
+                self._enter(path)
+            if count % 256 == 0:
+                yield
+        for link, path in listing.links.items():
+            self._by_name.setdefault(os.path.basename(link), {})[link] = path
+
+    def _enter(self, path: str) -> None:
+        path = self._shared.setdefault(path, path)
+        self._listing.files.add(path)
+        self._by_name.setdefault(os.path.basename(path), {})[path] = path
+        if self._configuration.selects(path):
+            self._selected.add(path)
+
+    def _strike(self, path: str) -> None:
+        self._listing.files.discard(path)
+        self._by_name.get(os.path.basename(path), {}).pop(path, None)
+        self._selected.discard(path)
+
+    def _resolve_again(self, changed: set[str]) -> bool:
+        if not changed:
+            return False
+        self.includes.forget()
+        names = tuple({os.path.basename(path) for path in changed})
+        targets = {target for target in self._shared if target.endswith(names)}
+        affected = [p for p in self._included if not targets.isdisjoint(self.known[p].includes)]
+        self._relink(affected)
+        self._extend([path for path in changed if self.is_member(path)])
+        return bool(affected) or any(map(self.lists, changed))
+
+    def _relink(self, paths: list[str]) -> None:
+        for path in paths:
+            for header in self._included.pop(path, ()):
+                self._includers[header].discard(path)
+        self._extend(paths)
+
+    def _extend(self, paths: list[str]) -> None:
+        """Keeps a complete graph complete."""
+        if self.complete:
+            spread(paths, lambda path: () if path in self._included else self.included(path))
+
+    def _reachable_so_far(self) -> list[str]:
+        return spread(sorted(self.members()), lambda path: self._included.get(path, ()))
+
+    def _locate(self, path: str) -> str | None:
+        plain = os.path.normpath(path) if "/." in path or os.sep != "/" else path
+        if plain in self._store.buffers or (plain == path and path in self._listing.files):
+            return plain
+        return locate_on_disk(path)
+
+    def _named(self, name: str) -> dict[str, str]:
+        _ = self.listing
+        return self._by_name.get(name, {})
+
+
+def spread(starts: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> list[str]:
+    """`starts` and all that they lead to, breadth first. Cycles end."""
+    order = list(dict.fromkeys(starts))
+    seen = set(order)
+    for path in order:
+        for neighbour in neighbours(path):
+            if neighbour not in seen:
+                seen.add(neighbour)
+                order.append(neighbour)
+    return order

@@ -1,0 +1,191 @@
+"""One project as the analysis sees it: the answers that `analysis.program.Program` asks for."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+
+from ascend_softsync import syntax
+from ascend_softsync.analysis.session import Analysis
+from ascend_softsync.ir import BodyChange, Outline
+from ascend_softsync.project.configuration import Configuration
+from ascend_softsync.project.identity import distance, within
+from ascend_softsync.project.index import Index, spread
+from ascend_softsync.project.store import Store
+from ascend_softsync.settings import Settings
+from ascend_softsync.source.text import SourceText
+
+
+class Project:
+    def __init__(
+        self, index: Index, configuration: Configuration, store: Store, *, wait_for_index: bool
+    ) -> None:
+        self.index = index
+        self.configuration = configuration
+        self._store = store
+        self._wait_for_index = wait_for_index
+        self._analysis: Analysis | None = None
+        # These three depend on the include graph alone.
+        self._closures: dict[str, Sequence[str]] = {}
+        self._relatives: dict[str, Sequence[str]] = {}
+        self._seeds: dict[str, Sequence[str]] = {}
+        # These depend on texts too. They are keyed by name first, which is how edits drop them.
+        self._definers: dict[str, dict[str, Sequence[str]]] = {}
+        self._users: dict[str, dict[str, Sequence[str]]] = {}
+        self._may_define: dict[str, dict[str, bool]] = {}
+
+    @property
+    def settings(self) -> Settings:
+        return self.configuration.settings
+
+    @property
+    def analysis(self) -> Analysis:
+        if self._analysis is None:
+            self._analysis = Analysis(self)
+        return self._analysis
+
+    def text(self, path: str) -> SourceText:
+        return self._store.text(path)
+
+    def outline(self, path: str) -> Outline:
+        return self._store.outline(path)
+
+    def closure(self, path: str) -> Sequence[str]:
+        if path not in self._closures:
+            self._closures[path] = spread([path], self.index.included)
+        return self._closures[path]
+
+    def definers(self, path: str, name: str) -> Sequence[str]:
+        answers = self._definers.setdefault(name, {})
+        if path not in answers:
+            answers[path] = self._find_definers(path, name)
+        return answers[path]
+
+    def users(self, path: str, name: str) -> Sequence[str]:
+        answers = self._users.setdefault(name, {})
+        if path not in answers:
+            word = name.encode()
+            escaped = re.escape(word)
+            pattern = re.compile(rb"%s(?!\w)(?<!\w%s)" % (escaped, escaped))
+            answers[path] = [f for f in self.relatives(path) if pattern.search(self.text(f).data)]
+        return answers[path]
+
+    def seeds(self, path: str) -> Sequence[str]:
+        if path not in self._seeds:
+            self._seeds[path] = [f for f in self.relatives(path) if self.index.facts(f).may_wait]
+        return self._seeds[path]
+
+    def editable(self, path: str) -> bool:
+        index = self.index
+        return (
+            path in index.guests
+            or path == self.settings.macro_header
+            or (
+                index.root is not None
+                and within(path, index.root)
+                and not self.configuration.excludes(path)
+                and not index.discovery.ignored(path)
+            )
+        )
+
+    def include_spelling(self, path: str, header: str) -> str:
+        return self.index.includes.spelling(path, header)
+
+    def relatives(self, path: str) -> Sequence[str]:
+        """Nearest first, starting with `path`."""
+        if path not in self._relatives:
+            self._relatives[path] = [file for ring in self._rings(path) for file in ring]
+        return self._relatives[path]
+
+    def seeds_of_all(self, paths: Sequence[str]) -> list[str]:
+        """The union of their `seeds`, in time that is linear in the project."""
+        self.require_index()
+        units = [*paths, *filter(self.index.is_member, spread(paths, self.index.includers))]
+        return [f for f in spread(units, self.index.included) if self.index.facts(f).may_wait]
+
+    def can_have_findings(self, path: str) -> bool:
+        """False only where that is certain. Parses nothing."""
+        facts = self.index.facts(path)
+        if facts.may_matter:
+            return True
+        self.require_index()
+        return bool(self.index.waiting and self.seeds(path))
+
+    def require_index(self) -> None:
+        if self._wait_for_index:
+            self.finish_index()
+
+    def finish_index(self) -> None:
+        for _ in self.index_steps():
+            pass
+
+    def index_steps(self) -> Iterator[tuple[int, int]]:
+        if not self.index.complete:
+            yield from self.index.steps()
+            # Where answers wait for the index, none so far has depended on it.
+            if not self._wait_for_index:
+                self.forget_graph()
+
+    def forget_bodies(self, change: BodyChange) -> None:
+        for word in change.words:
+            self._users.pop(word, None)
+        if self._analysis is not None:
+            self._analysis.forget(change)
+
+    def forget_text(self, path: str) -> None:
+        self._analysis = None
+        self._definers, self._users = {}, {}
+        self._may_define.pop(path, None)
+
+    def forget_graph(self) -> None:
+        self._analysis = None
+        self._closures, self._relatives, self._seeds = {}, {}, {}
+        self._definers, self._users, self._may_define = {}, {}, {}
+
+    def _rings(self, path: str) -> Iterator[Sequence[str]]:
+        """The closure; then what its includers add; then what theirs add, and so on."""
+        yield self.closure(path)
+        self.require_index()
+        index = self.index
+        seen, climbed, level = set(self.closure(path)), {path}, [path]
+        while level := [up for up in _unique(map(index.includers, level)) if up not in climbed]:
+            climbed.update(level)
+            units = [unit for unit in level if index.is_member(unit) and unit not in seen]
+            units.sort(key=lambda unit: distance(path, unit))
+            ring = spread(units, lambda file: (h for h in index.included(file) if h not in seen))
+            seen.update(ring)
+            yield ring
+
+    def _find_definers(self, path: str, name: str) -> Sequence[str]:
+        """The parse has the last word on whether a ring will do. Were it left to `may_define`, a
+        use that looks like a definition would hide the real one, and typing in a body could too.
+        """
+        for ring in self._rings(path):
+            found = [file for file in ring if self._may(file, name)]
+            for position, file in enumerate(found):
+                if _defines(self.outline(file), name):
+                    return found[position:]
+        return ()
+
+    def _may(self, path: str, name: str) -> bool:
+        known = self._may_define.setdefault(path, {})
+        if name not in known:
+            known[name] = syntax.may_define(self.text(path).data, name)
+        return known[name]
+
+
+def _unique(groups: Iterable[Iterable[str]]) -> Iterable[str]:
+    return dict.fromkeys(item for group in groups for item in group)
+
+
+def _defines(outline: Outline, name: str) -> bool:
+    return (
+        name in outline.constants
+        or name in outline.aliases
+        or any(name == macro.name for macro in outline.macros)
+        or any(name == c.name or name in c.fields or name in c.aliases for c in outline.classes)
+        or any(
+            name in (function.name, function.owner)
+            or (function.origin == "generated" and fnmatchcase(name, function.name))
+            for function in outline.functions
+        )
+    )

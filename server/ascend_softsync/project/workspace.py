@@ -1,0 +1,264 @@
+"""The one front door: buffers and disk events in, findings out."""
+
+import os
+import sys
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from ascend_softsync import rules
+from ascend_softsync.analysis.overview import Overview
+from ascend_softsync.analysis.session import Analysis
+from ascend_softsync.diagnostics.model import Findings, Fix, Skipped
+from ascend_softsync.fixes import manual
+from ascend_softsync.messages import UserError
+from ascend_softsync.project import compile_commands, configuration, fixing
+from ascend_softsync.project.configuration import Overrides
+from ascend_softsync.project.identity import is_source, is_uri, within
+from ascend_softsync.project.program import Project
+from ascend_softsync.project.projects import Projects
+from ascend_softsync.project.selection import select
+from ascend_softsync.project.store import Store
+from ascend_softsync.source.text import SourceText
+
+# The analysis recurses along nested statements and calls, within limits of its own.
+_RECURSION_LIMIT = 20_000
+
+# Bytes of source whose parses are kept, beyond what one check needs.
+_PARSE_BUDGET = 3 << 20
+
+
+class Workspace:
+    """Paths are identities, as `project.identity` defines them. Not safe for threads.
+
+    With `wait_for_index=False` nothing reads a whole project but `index_steps`, `fix_all` and
+    `files_that_matter`. Until `indexed` holds, findings then miss what only an includer shows.
+    """
+
+    def __init__(
+        self,
+        folders: Sequence[str] = (),
+        overrides: Overrides | None = None,
+        *,
+        wait_for_index: bool = True,
+        parse_budget: int = _PARSE_BUDGET,
+    ) -> None:
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+        self._overrides = overrides or Overrides()
+        self._wait_for_index = wait_for_index
+        self._parse_budget = parse_budget
+        self._parse_floor: int | None = 0
+        self._store = Store()
+        self.set_folders(folders)
+
+    def set_folders(self, folders: Sequence[str]) -> None:
+        self.projects = Projects(
+            folders, self._overrides, self._store, wait_for_index=self._wait_for_index
+        )
+
+    def open(self, path: str, data: bytes) -> None:
+        """`data` is UTF-8 without a BOM."""
+        if path in self._store.buffers:
+            self.change(path, data)
+        else:
+            self._store.edit(path, data)
+            self._reread([path])
+
+    def change(self, path: str, data: bytes) -> None:
+        if path not in self._store.buffers:
+            self.open(path, data)
+        elif data != self._store.buffers[path].data:
+            change = self._store.edit(path, data)
+            for project in self.projects:
+                if project.index.refresh(path):
+                    project.forget_graph()
+                elif change is None:
+                    project.forget_text(path)
+                else:
+                    project.forget_bodies(change)
+
+    def close(self, path: str) -> None:
+        self._store.forget(path)
+        for project in self.projects:
+            if path in project.index.guests:
+                project.index.guests.discard(path)
+                project.forget_graph()
+        self._reread([path])
+
+    def disk_changed(self, paths: Iterable[str]) -> None:
+        """After files or folders were created, changed or deleted."""
+        changed = [path for path in set(paths) if path not in self._store.buffers]
+        names = {os.path.basename(path) for path in changed}
+        for path in changed:
+            self.projects.forget_baseline(path)
+        stale = set(changed)
+        # An editor reports a folder that was moved or deleted, and not the files in it.
+        folders = {path for path in changed if not is_source(path) and not os.path.isfile(path)}
+        if folders:
+            known = self._store.cached().union(*(p.index.known for p in self.projects))
+            prefixes = tuple(folder + os.sep for folder in folders)
+            stale.update(path for path in known if path.startswith(prefixes))
+            stale.difference_update(self._store.buffers)
+        for path in stale:
+            self._store.forget(path)
+        if names & {configuration.NAME, compile_commands.NAME} or self._roots_moved(changed):
+            self.set_folders(self.projects.folders)
+        for project in self.projects:
+            if any(_changes_listing(project, path, path in folders) for path in changed):
+                project.index.list_again()
+                project.forget_graph()
+        self._reread(stale)
+
+    @property
+    def indexed(self) -> bool:
+        """Whether `index_steps` has nothing to do. Any event can make this false again."""
+        return all(project.index.complete for project in self.projects.of_workspace())
+
+    def index_steps(self) -> Iterator[tuple[int, int]]:
+        """Yields (done, total). It may be dropped at any step; a later call goes on from there."""
+        base = 0
+        while project := next(
+            (p for p in self.projects.of_workspace() if not p.index.complete), None
+        ):
+            projects, total = self.projects, 0
+            for done, total in project.index_steps():
+                yield base + done, base + total
+                if self.projects is not projects:
+                    break
+            base += total
+
+    def text(self, path: str) -> SourceText:
+        return self._store.text(path)
+
+    def analysis(self, path: str) -> Analysis:
+        """Good until the next call of any other method but `text`."""
+        return self._enter(path).analysis
+
+    def admit(self, path: str) -> None:
+        """Treats a file as part of its project even if it is ignored or excluded."""
+        project = self.projects.of_file(path)
+        if not project.index.is_member(path) and project.index.admit(path):
+            project.forget_graph()
+
+    def check(self, path: str, *, fixes: bool = False) -> Findings:
+        """Raises UserError for a bad configuration or baseline."""
+        project = self._enter(path)
+        baseline = self.projects.baseline(project)
+        if not self._is_checked(project, path):
+            return Findings()
+        fault = project.index.facts(path).fault
+        if not fault and not project.can_have_findings(path):
+            return Findings()
+        if fault := fault or self._store.refusal(path):
+            return Findings(skipped=(Skipped(path, fault),))
+        findings = rules.check_file(project.analysis, path, fixes=fixes)
+        if baseline is None:
+            return findings
+        new = baseline.new(path, self.text(path), findings.diagnostics)
+        return replace(findings, diagnostics=new)
+
+    def overviews(self, path: str) -> list[Overview]:
+        project = self._enter(path)
+        if self._is_checked(project, path) and project.can_have_findings(path):
+            return project.analysis.overviews(path)
+        return []
+
+    def manual_fixes(self, path: str, offset: int) -> list[Fix]:
+        project = self._enter(path)
+        if self._is_checked(project, path) and project.index.facts(path).device:
+            return manual.report_here(project.analysis, path, offset)
+        return []
+
+    def touched(self, seed: str, project: Project) -> list[str]:
+        """The files that hold a side of a protocol that waits in `seed`, as `project` sees it."""
+        self._trim()
+        return project.analysis.touched(seed)
+
+    def files_that_matter(self) -> Iterator[str]:
+        """The files of the folders, and the open ones, that can have a finding or a protocol.
+
+        It analyses as it goes, so a caller that must stay responsive pauses between two files.
+        """
+        selection = select(self.projects, self.projects.folders)
+        wanted = {*selection.files, *self._store.buffers}
+        seen: set[str] = set()
+        for path in sorted(wanted):
+            with suppress(UserError):
+                project = self._enter(path)
+                facts = project.index.facts(path)
+                if self._is_checked(project, path) and (facts.may_matter or facts.fault):
+                    project.finish_index()
+                    seen.add(path)
+                    yield path
+        for project in self.projects:
+            project.finish_index()
+            for seed in project.seeds_of_all([p for p in wanted if project.index.is_member(p)]):
+                for path in self.touched(seed, project):
+                    if path in wanted and path not in seen:
+                        seen.add(path)
+                        yield path
+
+    def fix_all(self, paths: Iterable[str], *, unsafe: bool) -> dict[str, SourceText]:
+        """The new texts once every fix of these files' findings is applied. Changes nothing."""
+        wanted = list(paths)
+        for path in wanted:
+            self.projects.of_file(path).finish_index()
+        buffers = dict(self._store.buffers)
+
+        def check(some: Sequence[str] | None) -> dict[str, Findings]:
+            chosen = wanted if some is None else [path for path in wanted if path in some]
+            return {path: self.check(path, fixes=True) for path in chosen}
+
+        try:
+            return fixing.fix_to_fixed_point(self, check, unsafe=unsafe).texts
+        finally:
+            for path in list(self._store.buffers):
+                self.change(path, buffers[path].data) if path in buffers else self.close(path)
+
+    def _enter(self, path: str) -> Project:
+        self._trim()
+        project = self.projects.of_file(path)
+        if is_uri(path) or project.configuration.selects(path):
+            self.admit(path)
+        return project
+
+    @staticmethod
+    def _is_checked(project: Project, path: str) -> bool:
+        return path in project.index.guests or project.configuration.selects(path)
+
+    def _trim(self) -> None:
+        """Bounds memory. What the first check after a trim needed is allowed on top of the budget,
+        or a file with large includes would be parsed again on each keystroke.
+        """
+        if self._parse_floor is None:
+            self._parse_floor = self._store.parsed_bytes
+        elif self._store.parsed_bytes > self._parse_floor + self._parse_budget:
+            self._store.drop_parses()
+            self._parse_floor = None
+            for project in self.projects:
+                project.forget_graph()
+
+    def _reread(self, paths: Collection[str]) -> None:
+        for project in self.projects:
+            index = project.index
+            if any([index.came_or_went(paths), *(p in index.known for p in paths)]):
+                for path in paths:
+                    index.refresh(path)
+                project.forget_graph()
+
+    def _roots_moved(self, changed: list[str]) -> bool:
+        """Whether a `.git` came or went. Git touches an existing one all the time."""
+        roots = {project.index.root for project in self.projects}
+        folders = [os.path.dirname(path) for path in changed if os.path.basename(path) == ".git"]
+        return any((folder in roots) != configuration.is_root(folder) for folder in folders)
+
+
+def _changes_listing(project: Project, path: str, folder: bool) -> bool:
+    index = project.index
+    if index.root is None or not within(path, index.root):
+        return os.path.basename(path) == ".gitignore"
+    if index.discovery.ignored(path, folder=folder):
+        return False
+    if folder:
+        return os.path.isdir(path) or index.lists_below(path)
+    return os.path.basename(path) == ".gitignore" or index.is_link(path)
