@@ -12,7 +12,7 @@ from ascend_softsync.syntax.directives import Directive
 from ascend_softsync.syntax.expressions import number
 from ascend_softsync.syntax.lexical import blank
 from ascend_softsync.syntax.masking import mask
-from ascend_softsync.syntax.repair import repaired
+from ascend_softsync.syntax.repair import repair
 from ascend_softsync.syntax.statements import Statements
 from ascend_softsync.syntax.types import parse_name
 
@@ -53,7 +53,7 @@ class BodyText:
     def _lower(self) -> ir.Body:
         text, start = self.code.decode("latin-1"), self.opening
         first = start if self.initialisers < 0 else self.initialisers
-        masked = " " * first + mask(text[first:], self.types)
+        masked = " " * first + mask("{" + text[first:], self.types)[1:]
         lowering = Statements(text, masked, self.pasted)
         lowering.conditionals = self.conditionals
         if self.macro and not _STATEMENT.match(text, start):
@@ -64,14 +64,14 @@ class BodyText:
         initialisers = self._initialisers(lowering)
         body = masked[start:]
         if self.macro:
-            body = "{" + body + ("}" if body.endswith((";", "}")) else ";}")
+            body = "{" + body + ("}" if body.rstrip().endswith((";", "}")) else ";}")
         lowering.shift = start - self.macro
         tree = self.live.parse(body) if self.live else trees.parse(body)
         damage = list(self.damage)
-        if tree.root_node.has_error or tree.root_node.child_count != 1:
-            tree, body, faults = repaired(tree, body)
-            lowering.masked = masked[:start] + body[self.macro :]
-            damage += [(a + lowering.shift, b + lowering.shift) for a, b in faults]
+        if tree.root_node.has_error:
+            repaired = repair(body, tree)
+            tree = repaired.tree
+            damage += [(a + lowering.shift, b + lowering.shift) for a, b in repaired.damage]
         nodes = tree.root_node.named_children
         if len(nodes) == 1 and nodes[0].type == "compound_statement":
             nodes = nodes[0].named_children

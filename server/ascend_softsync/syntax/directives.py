@@ -9,7 +9,7 @@ from ascend_softsync.syntax.brackets import blanked, spaces
 CONDITIONALS = frozenset({"if", "ifdef", "ifndef", "elif", "elifdef", "elifndef", "else", "endif"})
 LOOP = re.compile(r"\b(?:while|for|do|goto)\b")
 _DIRECTIVE = re.compile(r"#[ \t]*+(\w*+)[^\n\\]*+(?:\\(?:[ \t]*+\n)?[^\n\\]*+)*+")
-_CONTINUATION = re.compile(r"\\(?=[ \t]*+\n)")
+_CONTINUATION = re.compile(r"\\(?=[ \t]*+(?:\n|\Z))")
 _MACRO_CALL = re.compile(r"[A-Z_][A-Z0-9_]*+\s*+\(")
 _NEVER = re.compile(r"#(?:el)?if ?\(?(?:0|false)\)?")
 _GUARDS_KEPT = 128

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from tree_sitter import Node
@@ -25,6 +26,7 @@ _NUMBER = re.compile(r"(0x[0-9a-f]+|0b[01]+|\d+)[ulz]*|([\d.]+(?:e[-+]?\d+)?)\w*
 _ESCAPES = {"\\0": 0, "\\t": 9, "\\n": 10, "\\r": 13}
 
 
+@lru_cache(maxsize=4096)
 def number(text: str) -> int | float | None:
     match = _NUMBER.fullmatch(text.lower().replace("'", ""))
     with suppress(ValueError):
@@ -102,8 +104,10 @@ class Expressions:
     def _name(self, _: Node, start: int, end: int) -> ir.Expr:
         return ir.Name(start, *self._read_name(start, end))
 
-    def _number(self, _: Node, start: int, end: int) -> ir.Expr:
+    def _number(self, node: Node, start: int, end: int) -> ir.Expr:
         text = self.text[start:end]
+        if text[:1].isalpha() or text[:1] == "_":  # a name that must not be taken for a type
+            return self._name(node, start, end)
         if text[:1] in ("-", "+"):  # the grammar takes the sign for a part of the literal
             return ir.Unary(start, end, text[0], ir.Constant(start + 1, end, number(text[1:])))
         return ir.Constant(start, end, number(text))
@@ -113,6 +117,14 @@ class Expressions:
         return ir.Constant(
             start, end, ord(inside) if inside.strip() == inside[:1] != "" else _ESCAPES.get(inside)
         )
+
+    def _string(self, node: Node, start: int, end: int) -> ir.Expr:
+        if node.type == "string_literal" and self.masked[start:end].strip('" LuU8'):
+            return self.macro_argument(start, end)  # hidden by `repair`
+        return ir.Constant(start, end, None)
+
+    def macro_argument(self, start: int, end: int) -> ir.Expr:
+        raise NotImplementedError
 
     def _parenthesized(self, node: Node, start: int, end: int) -> ir.Expr:
         inner = node.named_children
@@ -128,6 +140,10 @@ class Expressions:
     def _index(self, node: Node, start: int, end: int) -> ir.Expr:
         parts = node.children
         inside = parts[-1].named_children
+        if self.text[end - 1 : end] == ")":  # `tensor(i) = x`
+            return ir.Call(
+                start, end, self.expression(parts[0]), tuple(map(self.expression, inside))
+            )
         index = (
             self.expression(inside[0])
             if len(inside) == 1
@@ -149,7 +165,7 @@ class Expressions:
     def _unary(self, node: Node, start: int, end: int) -> ir.Expr:
         parts = node.children
         operator, operand = parts[0].type, self.expression(parts[-1])
-        if operator == "~" and self.text[start] == "(":
+        if operator == "~" and self.text[start : start + 1] == "(":
             name = self.text[start + 1 : self.text.find(")", start)]
             return ir.Cast(start, end, parse_type(name), operand)
         return ir.Unary(start, end, _SYMBOLS.get(operator, operator), operand)
@@ -252,7 +268,7 @@ _NAMES = "identifier qualified_identifier template_function this primitive_type 
 _STRINGS = "string_literal concatenated_string raw_string_literal"
 _LOWER: dict[str, Callable[[Any, Node, int, int], ir.Expr]] = {
     **dict.fromkeys(_NAMES.split(), Expressions._name),
-    **dict.fromkeys(_STRINGS.split(), _constant(None)),
+    **dict.fromkeys(_STRINGS.split(), Expressions._string),
     "true": _constant(1),
     "false": _constant(0),
     "null": _constant(0),

@@ -39,6 +39,8 @@ def blank(data: bytes) -> bytes:
             new = b" " * length
         elif first == _QUOTE:
             new = b'"'.ljust(length - 1) + b'"'
+            if data[start - 1 : start] == b"R":  # with its delimiters gone it is a plain string
+                start, new = start - 1, b" " + new
         elif _PLAIN_CHARACTER.match(data, start, end):
             continue
         else:

@@ -14,8 +14,16 @@ _ARITHMETIC = re.compile(r"(?:\d[\w.']*+|[A-Z_][A-Z0-9_]*+(?!\s*\()|[-+*/%<>|&~^
 _NUMBER = re.compile(r"\b\d")
 _TYPE = re.compile(r"[\w:]++(?: [\w:]++)*+(?:<.*>)?[ *]*")
 _NOT_CODE = re.compile(
-    r"(?:template|typename|class|struct|namespace|extern|inline|public|private|case|__\w+__"
+    r"(?:typename|extern|public|private|case|__\w+__"
     r"|__attribute__)\b(?!.*;)|[^\w({*&!~+-]|\w+(?:, ?\w+)+$"
+)
+# A list of parameters, or something that goes on after the macro.
+_FRAGMENT = re.compile(
+    r"(?:^|[(,] ?)(?:GM_ADDR|__gm__ \w++ ?\*|(?:const )?\w+_t ?\**|typename) ?\w++ ?[,)=]|[,<=:]$|^\{"
+)
+_DEFINITION = re.compile(
+    r"(?:[A-Z_]++ )?(?:template|class|struct|namespace|inline|__aicore__|__global__)\b"
+    r"|[A-Z_]+_DEVICE \w"
 )
 _STATEMENT = re.compile(r"[({]|(?:do|if|for|while|switch)\b")
 
@@ -48,11 +56,15 @@ def add_meaning(
         Scanner(inner, source, replacement, replacements, macro.start, pasted).scan()
         # `FOR_EACH(x) { ... }` has the shape of a definition, but for the result type.
         functions = [f for f in inner.functions if f.owner or f.device or f.result != AUTO]
-        if functions or (inner.classes and text.startswith(("template", "class", "struct"))):
+        if functions or (inner.classes and _DEFINITION.match(text)):
             outline.functions += functions
             outline.classes += inner.classes
             return
-    if _NOT_CODE.match(text):
+    if (
+        _NOT_CODE.match(text)
+        or _DEFINITION.match(text)
+        or (";" not in text and _FRAGMENT.search(text))
+    ):
         return
     found = _PARAMETER.finditer(code, *match.span(2)) if match[2] else ()
     parameters = tuple(ir.Variable(*each.span(), each[1] or "__VA_ARGS__", AUTO) for each in found)

@@ -11,8 +11,8 @@ from collections.abc import Callable
 from ascend_softsync.syntax.brackets import PARENTHESES, nested, spaces
 from ascend_softsync.syntax.types import ATTRIBUTE, is_evident, join_pasted
 
-_MACRO = r"(?:_*[A-Z][A-Z0-9_]{2,}+|_Pragma)"
-BARE_CONDITION = re.compile(r"if\s++(?:constexpr\s++)?+(?!constexpr\b)([A-Za-z_]\w*+)(\s*\()?")
+_MACRO = r"(?:_Pragma|_*+[A-Z][A-Z0-9_]*+)"
+BARE_CONDITION = re.compile(r"if\s++(?:constexpr\s++)?+(?!constexpr\b)([A-Za-z_]\w++)(\s*\()?")
 
 # Each pattern begins with a literal, which `re` finds many times faster than a class or `\b`.
 _LAUNCH = re.compile(r"<<<[^;<]*?(?:<[^;<]*?){0,4}>>>(?=\s*\()")
@@ -21,28 +21,33 @@ _QUALIFIER = re.compile(
     r"(?=\s*([\w*&:>,)])?)"
 )
 _TEMPLATE_KEYWORD = re.compile(r"template(?<=[.>:\s]template)(?=\s+\w)")
-_IN_ANGLES = rf"[^<>(){{}};&|=]++|<<|<=|[=!]=|&(?!&\s*[\w(!])|\|(?!\|)|{PARENTHESES}"
+_IN_ANGLES = rf"[^<>(){{}};&|=]++|<<|<=|[=!]=|&&(?=\s*+[>,.])|&(?!&)|\|(?!\|)|{PARENTHESES}"
 _ANGLES = re.compile(
     "<(?:(?<=\\w<)|(?<=\\w <)(?! )|(?<=_cast <))(?![<=])"
     + nested("", "(?<!-)>", _IN_ANGLES + "|" + nested("<", ">", _IN_ANGLES, 4), 1)
     + r"(?![>=])(?=\s*(.?))",
     re.DOTALL,
 )
-_CALL_OPERATOR = re.compile(r"operator\s*\(\s*\)(?=\s*<)")
+_CALL_OPERATOR = re.compile(r"operator\s*\(\s*\)(?=\s*[<(])")
 _CAST = re.compile(r"\(\s*+((?:\w+::)*+([A-Za-z_]\w*+))\s*+\)(?=\s*+([-+*&(]))(?!\s*(?:&&|->|.=))")
 _BEFORE_CAST = re.compile(r"(?:[^\w\s\]]|\b(?:return|else|case)|^)\s*\Z")
+# A template parameter of a class that a macro or another file declares.
+_LIKELY_CAST = re.compile(r"(?:[TU]|[A-Z]\w*(?:Type|_T|_TYPE)|DTYPE_\w+)\)[-*&][A-Za-z_]")
+_ELEMENT = re.compile(rf"{PARENTHESES}(?=\s*+=(?!=))")
+_ELEMENT_OWNER = re.compile(r"(?:^|[;{}):]|\belse)\s*+(?!(?:if|while|for)\b)\w++\Z")
+_MEMBER_POINTER = re.compile(r"\*(?:(?<=->\*)|(?<=[a-z_)]\.\*))")
 _MACRO_STATEMENT = re.compile(
     rf"([;{{}}):\n])[ \t]*+({_MACRO})\b(?:[ \t]*+({PARENTHESES}))?+"
     r"(?=(\s*+)(?!and\b|or\b)([A-Za-z_{}]))"
 )
 _ASSEMBLY = re.compile(rf"asm(?:__)?(?:\s+(?:__)?volatile(?:__)?)?\s*({PARENTHESES})")
-_STRINGIFY = re.compile(r"#+")
+_STRINGIFY = re.compile(r"##+|(#\s*+\w++)")
 
 
 def mask(code: str, types: frozenset[str] = frozenset()) -> str:
     """`types` are the template parameters in scope."""
     if "#" in code:
-        code = _STRINGIFY.sub(spaces, join_pasted(code))
+        code = _STRINGIFY.sub(_stringified, join_pasted(code))
     for sign, pattern, replace in _PASSES:
         if sign in code:
             code = pattern.sub(replace, code)
@@ -50,8 +55,16 @@ def mask(code: str, types: frozenset[str] = frozenset()) -> str:
     return _end_macro_statements(code)
 
 
+def _stringified(match: re.Match[str]) -> str:
+    return '"'.ljust(len(match[0]) - 1) + '"' if match[1] else spaces(match)
+
+
+def _before(match: re.Match[str], length: int) -> str:
+    return match.string[max(match.start() - length, 0) : match.start()].rstrip()
+
+
 def _qualifier(match: re.Match[str]) -> str:
-    in_type = match[1] and not match.string[: match.start()][-8:].rstrip().endswith((")", "]"))
+    in_type = match[1] and not _before(match, 8).endswith((")", "]"))
     return ("const" if in_type else "").ljust(len(match[0]))
 
 
@@ -68,16 +81,26 @@ def _bare_condition(match: re.Match[str]) -> str:
     before = match.string[match.start() - 1 : match.start()]
     if before.isalnum() or before == "_":
         return match[0]
-    return "if" + ("(" if match[2] else "(0)").rjust(len(match[0]) - 2)[: len(match[0]) - 2]
+    return "if" + ("(" if match[2] else "(0)").rjust(len(match[0]) - 2)
 
 
 def _cast(match: re.Match[str], types: frozenset[str]) -> str:
-    name, start = match[2], match.start()
-    if not (name in types or is_evident(name) or (match[3] == "(" and name[0].isupper())):
+    """The grammar cannot tell `(T)-x` from `(n)-x`, and may take either for the other."""
+    name, following = match[2], match[3]
+    if not _BEFORE_CAST.search(_before(match, 200)[-8:]):
         return match[0]
-    if not _BEFORE_CAST.search(match.string[max(start - 80, 0) : start]):
+    if name in types or is_evident(name) or (following == "(" and name[0].isupper()):
+        return "~".ljust(len(match[0]))
+    if _LIKELY_CAST.match(match.string, match.start(2)):
+        return "~".ljust(len(match[0]))
+    return match[0].replace(match[1], "0" * len(match[1]), 1)
+
+
+def _element(match: re.Match[str]) -> str:
+    """The grammar reads `tensor(i) = x` as a declaration, and `tensor[i] = x` rightly."""
+    if not _ELEMENT_OWNER.search(_before(match, 200).rpartition("\n")[2]):
         return match[0]
-    return "~".ljust(len(match[0]))
+    return f"[{match[0][1:-1]}]"
 
 
 def _assembly(match: re.Match[str]) -> str:
@@ -92,6 +115,8 @@ def _end_macro_statements(code: str) -> str:
         start, end = match.start(2), match.end()
         position = match.end(2)
         before = code[max(start - 200, 0) : start].rstrip()[-1:]
+        if len(name) < 3 and not arguments:
+            continue  # a type on a line of its own
         if start < done or (following == "}" and before not in ";}"):
             continue  # perhaps the last item of an initialiser
         if name == "_Pragma" or (following == "{" and not arguments and name.startswith("__")):
@@ -111,6 +136,8 @@ _PASSES: list[tuple[str, re.Pattern[str], Callable[[re.Match[str]], str]]] = [
     ("template", _TEMPLATE_KEYWORD, spaces),
     ("operator", _CALL_OPERATOR, lambda match: "_" * len(match[0])),
     ("<", _ANGLES, _angles),
+    ("*", _MEMBER_POINTER, spaces),
+    ("", _ELEMENT, _element),
     ("if", BARE_CONDITION, _bare_condition),
     ("asm", _ASSEMBLY, lambda match: _assembly(match) if len(match[1]) > 3 else match[0]),
 ]

@@ -38,9 +38,10 @@ _IGNORED = re.compile(
     r"\s*+(?:\Z|(?:using|friend|namespace|static_assert|template|return)\b"
     r"|(?:class|struct|union|enum(?:\s+class)?)\s+\w+\s*(?::[^:]|\Z))"
 )
+_RESUMES = re.compile(r"\(|\b(?:class|struct|enum|namespace)\b")
 _ENUMERATOR = re.compile(r"\s*(\w+)\s*(=)?")
 _NEXT = re.compile(r"\s*+(.?)", re.DOTALL)
-_OPERAND = re.compile(nested(r"\{", r"\}", r"[^{};]++", 4) + r"\s*+[,)>]")
+_OPERAND = re.compile(nested(r"\{", r"\}", r"[^{};]++", 4) + r"\s*+[,)>.]")
 _INT = ir.Type("int", const=True)
 
 
@@ -107,7 +108,13 @@ class Scanner:
         """Where to go on after a `{`, and whether its declaration is over by then."""
         code = self.code
         if brace - start > limits.DECLARATION_BYTES:
-            start = brace - len(code[start:brace].lstrip()[-limits.DECLARATION_BYTES :])
+            kept = brace - len(code[start:brace].lstrip()[-limits.DECLARATION_BYTES :])
+            self._leftover(start, kept)
+            start = kept
+        broken = code.rfind("@", start, brace) + 1
+        if broken and _RESUMES.search(code, broken, brace):
+            self._leftover(start, broken)
+            start = broken
         head = read_head(code, start, brace)
         text, scope = head.text, self.scopes[-1]
         if ("namespace" in text or "extern" in text) and _TRANSPARENT.search(text):
@@ -127,8 +134,13 @@ class Scanner:
             return self._function(head, signature, brace), True
         close = closing(code, brace, min(brace + limits.FUNCTION_BYTES, len(code)))
         following = _NEXT.match(code, max(close, brace))[1]  # type: ignore[index]
-        if close > 0 and following in ";,(){" and not (signature and following == ";"):
-            return close, brace - start > limits.DECLARATION_BYTES // 2
+        if (
+            close > 0
+            and following in (";", ",", "(", ")", "{")
+            and not (signature and following == ";")
+        ):
+            # Each round reads the declaration from its start, so their number is bounded.
+            return close, text.count("{") > 256 or len(text) > limits.DECLARATION_BYTES // 2
         return self._unclear(head, signature, brace), True
 
     def _unclear(self, head: Head, signature: Signature | None, brace: int) -> int:
@@ -294,7 +306,7 @@ class Scanner:
                 source,
                 body,
                 own,
-                *read_qualifiers(code[start : start + signature.name[0]], self.macros),
+                *read_qualifiers(code[start + head.rest : start + signature.name[0]], self.macros),
                 "code" if self.pasted is None else "generated",
             )
         )

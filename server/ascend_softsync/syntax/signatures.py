@@ -15,10 +15,12 @@ _PREAMBLE = re.compile(
     rf"|(?!LAUNCH_BOUND)(?:_*[A-Z][A-Z0-9_]*+|_Pragma)\s*+{PARENTHESES}"
     rf"(?=\s*+(?!{_AFTER_PARAMETERS})[A-Za-z_~]))*+"
 )
+_GOES_ON = re.compile(rf"\s*+(?!{_AFTER_PARAMETERS})[A-Za-z_]")
+_NEXT_SIGNATURE = re.compile(rf" *+\n\s*+(?!{_AFTER_PARAMETERS}|requires|throw)[a-z_][^(]*+\(")
 _TEMPLATE = re.compile(r"\s*+(?:[A-Z_][A-Z0-9_]*+\s++)*?template\s*+(?=<)")
 _TEMPLATE_PARAMETER = re.compile(r"\s*(typename|class|template)?[^=]*?(\w+)\s*(?:=|$)")
 _LANDMARK = re.compile(r"[<(=[]|operator\b(?<!\woperator)\s*(?:\(\s*\)|[^(]*)")
-_NOT_A_NAME = re.compile(r"(?:decltype|sizeof|noexcept|requires|__\w+__)\s*\Z")
+_NOT_A_NAME = re.compile(r"(?:decltype|sizeof|noexcept|requires|__[a-z_]+__)\s*\Z")
 _WORD_BACKWARD = re.compile(r"\s*+(\w++)(?:\s*+~)?+\s*+(?:(::)\s*+)?+")
 _COLON = re.compile(r"(?<!:):(?!:)")
 _STATEMENT_WORDS = frozenset({"if", "for", "while", "switch", "return", "do", "else", "catch"})
@@ -83,9 +85,17 @@ def find_signature(head: Head) -> Signature | None:
                 return None
         else:
             start = _name_start(text, operator + len("operator") if operator >= 0 else at, angles)
-            if start == at or text[start:at].strip() in _STATEMENT_WORDS:
+            if (
+                start == at
+                or text.startswith("*", position)
+                or text[start:at].strip() in _STATEMENT_WORDS
+            ):
                 return None
             close = closing(text, at)
+            after = _GOES_ON if text[start:at].isupper() else _NEXT_SIGNATURE
+            if close > 0 and after.match(text, close):
+                position = close  # a macro, or a signature that has no body yet
+                continue
             colon = _COLON.search(text, close) if close > 0 else None
             return Signature((start, at), at, close, colon.end() if colon else -1)
     return None
@@ -131,8 +141,10 @@ def read_result(head: Head, signature: Signature) -> ir.Type:
     return parse_type(_QUALIFIER_MACRO.sub("", head.text[head.rest : signature.name[0]]))
 
 
-_QUALIFIER_MACRO = re.compile(r"\b\w*(?:DEVICE|INLINE|AICORE|GLOBAL|KERNEL|HOST)(?:_[A-Z]+)*\b")
-_KERNEL = re.compile(r"__global__|\b[A-Z0-9_]*(?:GLOBAL|KERNEL)(?:_[A-Z]+)*\b")
+_QUALIFIER_MACRO = re.compile(
+    r"\b(?=[A-Z_]*?(?:DEVICE|INLINE|AICORE|GLOBAL|KERNEL|HOST))[A-Z_]++\b"
+)
+_KERNEL = re.compile(r"_GLOBAL(?:_VECTOR|_CUBE|_AI[CV]|_MIX)?\b|\bGLOBAL\b|_KERNEL\b")
 _DEVICE = re.compile(r"aicore|__aiv__|__aic__|__vector__|__cube__|__sim[td]_|__device__")
 _DEVICE_MACRO = re.compile(r"DEVICE|AICORE|INLINE")
 _UPPER_WORD = re.compile(r"\b_*[A-Z][A-Z0-9_]{2,}\b")
@@ -140,12 +152,8 @@ _UPPER_WORD = re.compile(r"\b_*[A-Z][A-Z0-9_]{2,}\b")
 
 def read_qualifiers(prefix: str, macros: dict[str, str]) -> tuple[bool, bool, bool]:
     """Whether the text before a function's name makes it a kernel, device code, SIMT code."""
-    unknown = ""
-    for word in _UPPER_WORD.findall(prefix):
-        if word in macros:
-            prefix += " " + macros[word]
-        else:
-            unknown += " " + word
+    prefix = _UPPER_WORD.sub(lambda word: macros.get(word[0], word[0]), prefix)
+    unknown = " ".join(_UPPER_WORD.findall(prefix))
     kernel = "__global__" in prefix or _KERNEL.search(unknown) is not None
     simt = "__simt_" in prefix or "SIMT" in unknown
     device = kernel or simt or bool(_DEVICE.search(prefix) or _DEVICE_MACRO.search(unknown))

@@ -1,5 +1,6 @@
 """Lowers tree-sitter's statements and declarations to the IR."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal
@@ -7,14 +8,16 @@ from typing import Any, Literal
 from tree_sitter import Node
 
 from ascend_softsync import ir
-from ascend_softsync.syntax import limits
+from ascend_softsync.syntax import limits, trees
 from ascend_softsync.syntax.arms import group_arms
-from ascend_softsync.syntax.directives import Directive
+from ascend_softsync.syntax.directives import LOOP, Directive
 from ascend_softsync.syntax.expressions import Expressions
 from ascend_softsync.syntax.masking import BARE_CONDITION
 from ascend_softsync.syntax.types import parse_declarator, parse_type
 
 _NAMES = frozenset({"identifier", "type_identifier", "qualified_identifier", "primitive_type"})
+_TYPE = re.compile(r"[\w\s:*&]+")
+_KEYWORD = re.compile(r"(?:return|break|continue|goto)\b")
 _JUMPS: dict[str, Literal["return", "break", "continue", "goto"]] = {
     "return_statement": "return",
     "break_statement": "break",
@@ -42,6 +45,12 @@ class Statements(Expressions):
         end = min(node.end_byte + self.shift, len(self.text))
         return end - 1 if self.masked[end - 1] == ";" != self.text[end - 1] else end
 
+    def _first_token(self, start: int) -> int:
+        """With the attributes or the scope macro that the mask blanked in front of `start`."""
+        first = max(start - 120, 0)
+        hidden = self.text[first + len(self.masked[first:start].rstrip()) : start].lstrip()
+        return start - len(hidden) if hidden.startswith(("_", "[", "alignas")) else start
+
     def sequence(self, nodes: Iterable[Node], start: int, end: int) -> tuple[ir.Stmt, ...]:
         statements = [self.statement(node) for node in nodes]
         if lines := self.conditionals:
@@ -50,8 +59,30 @@ class Statements(Expressions):
                 return group_arms(statements, lines[first:last])
         return tuple(statements)
 
+    def macro_argument(self, start: int, end: int) -> ir.Expr:
+        """An expression, a type, or statements, which are taken to run where the macro stands."""
+        if (items := self.fragment(start, end)) and len(items) == 1:
+            return items[0]
+        text = self.masked[start:end]
+        if _TYPE.fullmatch(text) and not _KEYWORD.match(text):
+            kind = parse_type(self.text[start:end])
+            return ir.Name(start, end, kind.name, template=kind.arguments)
+        root = trees.parse(f"{{{text}{'' if text[-1] in ';}' else ';'}}}").root_node
+        if root.has_error:
+            if LOOP.search(text):
+                self.damage.append(ir.Node(start, end))
+            return ir.Opaque(start, end)
+        outer, self.shift = self.shift, start - 1
+        statements = self.sequence(root.children[0].named_children, start, end)
+        self.shift = outer
+        for last in ir.walk(statements[-1]) if statements else ():
+            last.end = min(last.end, end)
+        body = ir.Block(start, end, statements, braced=False)
+        return ir.Call(start, end, ir.Lambda(start, end, (), body), ())
+
     def _block(self, node: Node, start: int, end: int) -> ir.Stmt:
-        return ir.Block(start, end, self.sequence(node.named_children, start, end))
+        statements = self.sequence(node.named_children, start, end)
+        return ir.Block(self._first_token(start), end, statements)
 
     def _evaluate(self, node: Node, start: int, end: int) -> ir.Stmt:
         if inner := node.named_children:
@@ -63,6 +94,11 @@ class Statements(Expressions):
         kind = node.type
         if kind.endswith("_expression"):
             return ir.Evaluate(start, end, self.expression(node))
+        if kind.endswith("_specifier"):  # a local class or enum
+            after = node.next_sibling
+            if LOOP.search(self.masked, start, end):
+                self.damage.append(ir.Node(start, end))
+            return ir.Declare(start, self._end(after) if after and after.type == ";" else end, ())
         if kind == "function_definition":
             self.damage.append(ir.Node(start, node.children[-1].start_byte + self.shift))
         inner = [
@@ -70,7 +106,8 @@ class Statements(Expressions):
             for child in node.named_children
             if child.type in _LOWER or child.type.endswith(("_expression", "_clause", "ERROR"))
         ]
-        return ir.Block(start, end, tuple(map(self.statement, inner)), braced=False)
+        statements = tuple(map(self.statement, inner))
+        return statements[0] if len(inner) == 1 else ir.Block(start, end, statements, braced=False)
 
     def _declare(self, node: Node, start: int, end: int) -> ir.Stmt:
         declarators = node.children_by_field_name("declarator")
@@ -79,7 +116,7 @@ class Statements(Expressions):
         specifiers = self.text[start : declarators[0].start_byte + self.shift]
         value = node.child_by_field_name("value")  # in a condition
         variables = [v for each in declarators for v in self._variables(specifiers, each, value)]
-        return ir.Declare(start, end, tuple(variables))
+        return ir.Declare(self._first_token(start), end, tuple(variables))
 
     def _variables(self, specifiers: str, node: Node, given: Node | None) -> list[ir.Variable]:
         if node.type == "init_declarator":

@@ -1,4 +1,4 @@
-"""Types, names and declarators, read from their text, where the dialect's qualifiers still stand."""
+"""Types, names and declarators, read from the text in which the qualifiers still stand."""
 
 import re
 from functools import lru_cache

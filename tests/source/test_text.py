@@ -1,0 +1,25 @@
+import pytest
+
+from ascend_softsync.source.text import SourceText
+
+
+@pytest.mark.parametrize(
+    ("data", "starts"),
+    [
+        (b"", [0]),
+        (b"a", [0]),
+        (b"a\n", [0, 2]),
+        (b"a\r\nb\rc\n\nd", [0, 3, 5, 7, 8]),
+        ("a\f\v\x1c\x85\u2028b".encode(), [0]),
+    ],
+)
+def test_lines_end_as_in_the_protocol(data, starts):
+    assert SourceText(data).line_starts == starts
+
+
+@pytest.mark.parametrize(("unit", "column"), [("utf-8", 7), ("utf-16", 3), ("utf-32", 2)])
+def test_columns(unit, column):
+    text = SourceText("\n等😀x\r\n".encode())
+    assert text.position(8, unit) == (1, column)
+    assert text.offset(1, column, unit) == 8
+    assert text.offset(1, 99, unit) == 9

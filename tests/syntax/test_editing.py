@@ -1,0 +1,116 @@
+import random
+
+import pytest
+
+from ascend_softsync.syntax import Document
+from tests.syntax.showing import dump, loops, outline
+from tests.syntax.test_outline import SOURCE as DEFINITIONS
+
+KERNEL = """\
+#include "a.h"
+class Sync {
+public:
+    __aicore__ inline void First(__gm__ int* p)
+    {
+        HERE
+        while (*p != 1) {}
+    }
+
+    /* The second. */
+    void Second(__gm__ int* p) {
+#ifdef A
+        while (*p != 2) {}
+#endif
+        THERE
+    }
+private:
+    int count_;
+};
+
+__aicore__ inline void third(__gm__ int* p)
+{
+    do { p[0] = 'x'; } while (*p != 3);
+    YONDER
+}
+
+/* The last. */
+void last(int* p)
+{
+    while (*p != 4) {}
+}
+#define LATE (N + 1)
+#include "b.h"
+"""
+PLACES = {"HERE": "First", "THERE": "Second", "YONDER": "third"}
+
+
+def kernel(place="", typed=""):
+    text = KERNEL
+    for each in sorted(PLACES, key=len, reverse=True):
+        text = text.replace(each, typed if each == place else "step();")
+    return text
+
+
+@pytest.mark.parametrize("place", PLACES)
+@pytest.mark.parametrize(
+    "typed", ["if (a) {", "}", "f(a,", "x = ", "x.", 's = "abc', "/* abc", "if (a {", "a[", "for ("]
+)
+def test_half_typed_code_harms_no_other_function(place, typed):
+    found = outline(kernel(place, typed))
+    assert [(f.owner, f.name) for f in found.functions] == [
+        *(("Sync", "First"), ("Sync", "Second"), ("", "third"), ("", "last"))
+    ]
+    assert list(found.classes[0].fields) == ["count_"]
+    assert [f.name for f in found.functions if f.body.damage] == [PLACES[place]]
+    assert [len(loops(function)) for function in found.functions] == [1] * 4
+
+
+@pytest.mark.parametrize("typed", ["void g(int a", "void g(int a)", "template <", "int x =", '"'])
+def test_a_half_typed_declaration_hides_no_function(typed):
+    found = outline(kernel().replace("/* The last. */", typed))
+    assert (found.functions[3].name, len(loops(found.functions[3]))) == ("last", 1)
+
+
+def test_a_loop_that_is_not_lowered_is_marked():
+    rival = "void f() {\n#if A\nif (a) {\n#else\nwhile (*p) {\n#endif\n}\n}"
+    local = "void f() { struct S { void g() { while (*p) {} } }; }"
+    assert all(outline(text).functions[0].body.damage for text in (rival, local))
+    assert outline("BEGIN_KERNEL\n{ while (*p) { a(); } }").damage
+
+
+@pytest.mark.parametrize(("typed", "words"), [("go();", {"go", "step"}), ("step(); {", set())])
+def test_an_edit_in_a_body_keeps_every_function(typed, words):
+    document = Document("/k.h", kernel().encode(), incremental=True)
+    before = [(function, function.body) for function in document.outline.functions]
+    change = document.update(kernel("THERE", typed).encode())
+    assert (change.functions, change.words) == ((before[1][0],), words)
+    assert document.outline.functions == [function for function, _ in before]
+    assert [function.body is body for function, body in before] == [True, False, True, True]
+    assert dump(document.outline) == dump(outline(kernel("THERE", typed)))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("int count_", "long count_"), ("last(int", "last(long"), ("+ 1", "+ 2"), ("b.h", "c.h")],
+)
+def test_any_other_edit_is_no_body_change(old, new):
+    document = Document("/k.h", kernel().encode(), incremental=True)
+    assert document.update(kernel().replace(old, new).encode()) is None
+
+
+PIECES = [*"{}()[];,<>'\"\\#\n =x", "/*", "*/", "//", "\n#if A\n", "\n#else\n", "\n#endif\n"]
+PIECES += ["while (*q) {}", "y = (T)*p;", "\n#define Z 1\n", "\nvoid h() {\n", 'R"(', "等"]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_after_any_edits_the_result_is_that_of_a_fresh_document(seed):
+    rng = random.Random(seed)
+    original = (kernel() + DEFINITIONS * (seed % 4 == 0)).encode()
+    data = original
+    document = Document("/k.h", data, incremental=seed % 3 > 0)
+    for _ in range(30):
+        start = rng.randrange(len(data))
+        edited = data[:start] + rng.choice(PIECES).encode() + data[start + rng.choice([0, 0, 3]) :]
+        data = original if rng.random() < 0.25 else edited
+        document.update(data)
+        assert dump(document.outline) == dump(Document("/k.h", data).outline), data
