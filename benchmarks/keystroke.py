@@ -31,10 +31,11 @@ PAUSE = 0.05  # seconds between keys, so that neither server's idle work is char
 
 def enlarged(text):
     start, end = text.index("\nnamespace "), text.rindex("#endif")
-    copies = ""
-    while len((text + copies).encode()) < LARGE:
-        copies += re.sub(r"\bMoeDistributeDispatchV2", rf"Copy{len(copies)}", text[start:end])
-    return text[:end] + copies + text[end:]
+    count = round(LARGE / len(text.encode())) - 1
+    copies = (
+        re.sub(r"\bMoeDistributeDispatchV2", f"Copy{n}", text[start:end]) for n in range(count)
+    )
+    return text[:end] + "".join(copies) + text[end:]
 
 
 def measure(commands, folder, text, keys):

@@ -137,7 +137,7 @@ class Editor:
 
     async def round_trip(self):
         """Returns when the server has handled all that was sent, and checked the edited files."""
-        await self.request("softsync/explain", {"rule": "unreported-wait"})
+        await self.request(types.CODE_ACTION_RESOLVE, types.CodeAction("nothing"))
 
     async def until(self, condition):
         async with asyncio.timeout(PATIENCE):
@@ -165,6 +165,11 @@ class Editor:
         kinds = {True: types.FileChangeType.Changed, False: types.FileChangeType.Deleted}
         events = [types.FileEvent(path.as_uri(), kinds[path.exists()]) for path in paths]
         self.client.workspace_did_change_watched_files(types.DidChangeWatchedFilesParams(events))
+
+    def write(self, folder, files):
+        """As another program would, with the file watcher's events."""
+        write(folder, files)
+        self.disk_changed(*(folder / name for name in files))
 
     def configure(self, settings):
         self.client.workspace_did_change_configuration(types.DidChangeConfigurationParams(settings))

@@ -14,7 +14,7 @@ SHARED_HEADER = {"softsync.toml": 'macro-header = "soft_sync.h"\n', **SPLIT}
 
 @using("vscode", "basic")
 async def test_one_fix_reports_both_sides_across_files(editor, tmp_path):
-    write(tmp_path, SPLIT)
+    editor.write(tmp_path, SPLIT)
     receiver = editor.open(tmp_path / "receive.h")
     best, *others = await receiver.actions("while")
     assert best.kind == "quickfix" and [d.code for d in best.diagnostics] == ["unreported-wait"]
@@ -68,7 +68,7 @@ async def test_fix_all_leaves_what_is_not_safe(editor, tmp_path):
 
 
 async def test_the_fix_all_command_edits_through_the_client(editor, tmp_path):
-    write(tmp_path, SPLIT)
+    editor.write(tmp_path, SPLIT)
     receiver = editor.open(tmp_path / "receive.h")
     editor.accepts_edits = False
     error = await editor.refusal(types.WORKSPACE_EXECUTE_COMMAND, command("fixAll", receiver.uri))
@@ -80,8 +80,7 @@ async def test_the_fix_all_command_edits_through_the_client(editor, tmp_path):
 
 
 async def test_a_fix_creates_the_macro_header(editor, tmp_path):
-    write(tmp_path, SHARED_HEADER)
-    editor.disk_changed(tmp_path / "softsync.toml")
+    editor.write(tmp_path, SHARED_HEADER)
     receiver = editor.open(tmp_path / "receive.h")
     await receiver.fix("while")
     assert "#define MSTX_SOFT_SYNC_" in editor.buffers[(tmp_path / "soft_sync.h").as_uri()].text
@@ -91,8 +90,7 @@ async def test_a_fix_creates_the_macro_header(editor, tmp_path):
 
 @using("basic")
 async def test_a_client_that_cannot_create_the_header_is_told_what_to_do(editor, tmp_path):
-    write(tmp_path, SHARED_HEADER)
-    editor.disk_changed(tmp_path / "softsync.toml")
+    editor.write(tmp_path, SHARED_HEADER)
     receiver = editor.open(tmp_path / "receive.h")
     assert [action.data["kind"] for action in await receiver.actions("while")] == ["suppress"]
     assert "soft_sync.h as an empty file" in editor.client.messages[0].message
@@ -102,7 +100,7 @@ async def test_a_client_that_cannot_create_the_header_is_told_what_to_do(editor,
 
 
 async def test_a_closed_file_that_changed_unnoticed_is_read_again(editor, tmp_path):
-    write(tmp_path, SPLIT)
+    editor.write(tmp_path, SPLIT)
     receiver = editor.open(tmp_path / "receive.h")
     action, *_ = await receiver.actions("while")
     write(tmp_path, {"send.h": "// one\n// two\n// three\n" + SPLIT["send.h"]})

@@ -50,7 +50,7 @@ def notes(diagnostic):
 
 
 async def test_a_header_opened_alone_has_the_findings_of_check(editor, tmp_path):
-    write(tmp_path, SPLIT)
+    editor.write(tmp_path, SPLIT)
     command = [SERVE[0], "check", "--output-format", "json"]
     printed = json.loads(subprocess.run(command, cwd=tmp_path, capture_output=True).stdout)
     for name in ("send.h", "receive.h"):
@@ -69,7 +69,7 @@ async def test_a_header_opened_alone_has_the_findings_of_check(editor, tmp_path)
 
 
 async def test_an_unsaved_buffer_wins_over_the_disk_until_it_is_closed(editor, tmp_path):
-    write(tmp_path, SPLIT)
+    editor.write(tmp_path, SPLIT)
     sender, receiver = editor.open(tmp_path / "send.h"), editor.open(tmp_path / "receive.h")
 
     def has_set():
@@ -103,8 +103,7 @@ async def test_what_was_not_analysed_is_said(editor, tmp_path):
 
 
 async def test_a_bad_configuration_is_shown_until_it_is_mended(editor, tmp_path):
-    write(tmp_path, {"softsync.toml": 'ignor = ["unreported-set"]\n'})
-    editor.disk_changed(tmp_path / "softsync.toml")
+    editor.write(tmp_path, {"softsync.toml": 'ignor = ["unreported-set"]\n'})
     buffer = editor.open(tmp_path / "k.cpp", HANDSHAKE)
     (fault,) = await buffer.diagnostics()
     assert fault.code == "configuration" and "ignor" in fault.message
@@ -112,13 +111,12 @@ async def test_a_bad_configuration_is_shown_until_it_is_mended(editor, tmp_path)
     assert await buffer.hover("while") is None and await buffer.actions("while") == []
     assert len(editor.client.messages) == 1
     assert await editor.open(tmp_path / "host.cpp", HOST_CODE).diagnostics() == []
-    write(tmp_path, {"softsync.toml": 'ignore = ["unreported-set"]\n'})
-    editor.disk_changed(tmp_path / "softsync.toml")
+    editor.write(tmp_path, {"softsync.toml": 'ignore = ["unreported-set"]\n'})
     await editor.until(lambda: [d.code for d in editor.shown(buffer.uri)] == ["unreported-wait"])
 
 
 async def test_checking_the_workspace_shows_closed_files_and_keeps_them_fresh(editor, tmp_path):
-    write(tmp_path, SPLIT)
+    editor.write(tmp_path, SPLIT)
     outcome = await editor.command("checkWorkspace")
     assert outcome["findings"] == 2 and outcome["files"] >= 2
     sender = (tmp_path / "send.h").as_uri()
@@ -129,6 +127,16 @@ async def test_checking_the_workspace_shows_closed_files_and_keeps_them_fresh(ed
     editor.buffers[sender].close()
     receiver.close()
     await editor.until(lambda: [d.code for d in editor.shown(sender)] == ["unreported-set"])
+
+
+@using("basic")
+async def test_checking_the_workspace_rereads_a_disk_that_nobody_watches(editor, tmp_path):
+    editor.write(tmp_path, SPLIT)
+    sender = editor.open(tmp_path / "send.h")
+    assert await sender.codes() == ["unreported-set"]
+    write(tmp_path, {"receive.h": ""})
+    await editor.command("checkWorkspace")
+    assert "unreported-set" not in await sender.codes()
 
 
 async def pull(buffer, previous=None):
@@ -156,20 +164,19 @@ async def test_a_client_that_pulls_is_never_pushed_to(editor, servers, tmp_path)
 
 @using("pulling")
 async def test_a_client_that_pulls_is_told_when_to_pull_again(editor, tmp_path):
-    write(tmp_path, SPLIT)
+    editor.write(tmp_path, SPLIT)
     sender = editor.open(tmp_path / "send.h")
     await sender.actions(0)
     first = await pull(sender)
     refreshes = editor.client.diagnostic_refresh_count
-    write(tmp_path, {"receive.h": ""})
-    editor.disk_changed(tmp_path / "receive.h")
+    editor.write(tmp_path, {"receive.h": ""})
     await editor.until(lambda: editor.client.diagnostic_refresh_count > refreshes)
     assert (await pull(sender, first.result_id)).items != first.items
 
 
 @using("pulling")
 async def test_what_was_pushed_for_a_closed_file_goes_when_pulling_takes_over(editor, tmp_path):
-    write(tmp_path, {"k.cpp": HANDSHAKE})
+    editor.write(tmp_path, {"k.cpp": HANDSHAKE})
     await editor.command("checkWorkspace")
     assert len(editor.shown((tmp_path / "k.cpp").as_uri())) == 2
     buffer = editor.open(tmp_path / "k.cpp")
@@ -186,7 +193,6 @@ async def test_other_cpp_starts_nothing_and_a_kernel_starts_all(tmp_path):
         editor.disk_changed(tmp_path / "send.h")
         assert await host.diagnostics() == [] and await host.lenses() == []
         assert await host.hover("SetFlag") is None and await host.actions("while") == []
-        assert await editor.request("softsync/protocols", {}) == []
         states = editor.heard["softsync/status"]
         assert [status["state"] for status in states] == ["idle"]
         assert not editor.client.progress_reports

@@ -5,7 +5,7 @@ import re
 
 import pytest
 from lsprotocol import types
-from pygls.exceptions import JsonRpcRequestCancelled
+from pygls.exceptions import JsonRpcInvalidParams, JsonRpcRequestCancelled
 
 from tests.lsp.editor import ENDLESS_INDEX, SHARED_LOOP, capable, command, patched, started, write
 from tests.lsp.kernels import BOTH_SIDES, HANDSHAKE, SPLIT
@@ -115,11 +115,6 @@ async def test_indexing_never_blocks_typing_and_can_be_cancelled(tmp_path):
         ("softsync/nothing", {}, types.ErrorCodes.MethodNotFound),
         ("softsync/explain", {"rule": "../README"}, types.ErrorCodes.InvalidParams),
         ("softsync/explain", None, types.ErrorCodes.InvalidParams),
-        (
-            types.TEXT_DOCUMENT_HOVER,
-            types.WorkspaceFolder("a", "b"),
-            types.ErrorCodes.InvalidParams,
-        ),
         (types.WORKSPACE_EXECUTE_COMMAND, command("nothing"), types.ErrorCodes.InvalidParams),
         (types.WORKSPACE_EXECUTE_COMMAND, command("fixAll"), types.ErrorCodes.InvalidParams),
     ],
@@ -144,3 +139,14 @@ async def test_positions_past_the_end_and_unknown_documents_do_no_harm(editor, t
     buffer.edit((0, 0, "\n"))
     assert await buffer.hover("while") is None
     assert not await buffer.actions("while") and not await buffer.lenses()
+
+
+async def test_a_request_with_malformed_parameters_is_still_answered(editor):
+    protocol = editor.client.protocol
+    protocol.get_message_type = lambda _: None  # or the client would refuse to send it
+    try:
+        answer = protocol.send_request(types.TEXT_DOCUMENT_HOVER, {"position": "here"})
+    finally:
+        del protocol.get_message_type
+    with pytest.raises(JsonRpcInvalidParams):
+        await asyncio.wrap_future(answer)

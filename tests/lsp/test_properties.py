@@ -102,7 +102,7 @@ async def test_diagnostics_after_any_edits_equal_those_of_a_fresh_open(
     editor, tmp_path, tmp_path_factory, files
 ):
     rng = random.Random(f"{editor.unit} {len(files)}")
-    write(tmp_path, files)
+    editor.write(tmp_path, files)
     buffers = {name: editor.open(tmp_path / name) for name in files}
     history = []
     for _ in range(8):

@@ -6,19 +6,22 @@ from markdown_it import MarkdownIt
 
 from ascend_softsync.lsp.explanations import markdown
 from ascend_softsync.messages import message
-from tests.lsp.editor import SHARED_LOOP, using, write
+from tests.lsp.editor import SHARED_LOOP, using
 from tests.lsp.kernels import HANDSHAKE, SPLIT
+
+PARSER = MarkdownIt()
+PARSER.validateLink = lambda _: True  # editors follow `file:` links
 
 
 @SHARED_LOOP
 async def test_a_hover_links_to_the_other_side(editor, tmp_path):
-    write(tmp_path / "a (1)", SPLIT)
+    editor.write(tmp_path / "a (1)", SPLIT)
     receiver = editor.open(tmp_path / "a (1)/receive.h")
     await receiver.diagnostics()
     hover = await receiver.hover("while")
     assert receiver.under(hover.range) == "while (*flag != 1)"
     assert hover.contents.kind == types.MarkupKind.Markdown
-    html = MarkdownIt().render(hover.contents.value)
+    html = PARSER.render(hover.contents.value)
     assert f'<a href="{(tmp_path / "a (1)/send.h").as_uri()}#L8">send.h:8</a>' in html
     assert "between cards" in html and "not reported" in html and "synccheck" in html
 
@@ -38,7 +41,7 @@ async def test_a_hover_is_plain_where_markdown_is_unknown(editor, tmp_path):
 @pytest.mark.parametrize(("key", "name"), [("hover.peer", "function"), ("lsp.peers", "places")])
 def test_users_text_stays_text(text, key, name):
     rendered = markdown(message(key, **{name: text, "state": "x"}), "en")
-    (inline,) = MarkdownIt().parseInline(rendered)
+    (inline,) = PARSER.parseInline(rendered)
     assert {token.type for token in inline.children} <= {"text", "code_inline"}
     assert text in "".join(token.content for token in inline.children)
 
@@ -76,7 +79,7 @@ async def test_other_editors_jump_through_the_server(editor, tmp_path):
 
 @SHARED_LOOP
 async def test_an_edit_elsewhere_refreshes_lenses_and_the_tree(editor, tmp_path):
-    write(tmp_path, SPLIT)
+    editor.write(tmp_path, SPLIT)
     sender, receiver = editor.open(tmp_path / "send.h"), editor.open(tmp_path / "receive.h")
     await sender.diagnostics()
     await editor.request("softsync/protocols", {})
@@ -88,7 +91,7 @@ async def test_an_edit_elsewhere_refreshes_lenses_and_the_tree(editor, tmp_path)
 
 @SHARED_LOOP
 async def test_each_protocol_of_the_workspace_is_listed_once(editor, tmp_path):
-    write(tmp_path, SPLIT)
+    editor.write(tmp_path, SPLIT)
     await editor.open(tmp_path / "main.cpp").diagnostics()
     (protocol,) = await editor.request("softsync/protocols", {})
     assert (protocol["scope"], protocol["shape"], protocol["record"]) == ("card", "flag", "signal")

@@ -48,7 +48,7 @@ async def test_new_lines_follow_the_file(editor, tmp_path, old, new):
 
 async def test_a_closed_gbk_file_keeps_its_comment(editor, tmp_path):
     source = SPLIT["send.h"].replace("*remote = 1;", "/* 通知对端 */ *remote = 1; // 已就绪")
-    write(tmp_path, {**SPLIT, "send.h": source.encode("gbk")})
+    editor.write(tmp_path, {**SPLIT, "send.h": source.encode("gbk")})
     action, *_ = await editor.open(tmp_path / "receive.h").actions("while")
     action = await editor.request(types.CODE_ACTION_RESOLVE, action)
     assert "send.h, which is not UTF-8" in editor.client.messages[0].message
@@ -79,7 +79,7 @@ async def peers_of(buffer):
 
 @pytest.mark.parametrize("spell", [quote, lambda name: name.replace("#", "%23")], ids=["%", "raw"])
 async def test_a_folder_with_an_odd_name(editor, tmp_path, spell):
-    write(tmp_path / "算子 a#1", SPLIT)
+    editor.write(tmp_path / "算子 a#1", SPLIT)
     folder = f"{tmp_path.as_uri()}/{spell('算子 a#1')}"
     receiver = editor.open(f"{folder}/receive.h")
     uris = await peers_of(receiver)
@@ -113,7 +113,7 @@ async def test_a_workspace_behind_a_link_with_a_link_loop_in_it(editor, tmp_path
 
 
 async def test_one_file_open_under_two_names(editor, tmp_path):
-    write(tmp_path, {"k.cpp": HANDSHAKE})
+    editor.write(tmp_path, {"k.cpp": HANDSHAKE})
     (tmp_path / "link.cpp").symlink_to(tmp_path / "k.cpp")
     first, second = editor.open(tmp_path / "k.cpp"), editor.open(tmp_path / "link.cpp")
     assert await first.codes() == await second.codes() == BOTH_SIDES
@@ -134,7 +134,7 @@ async def is_cleared_for_good(editor, uri):
 
 
 async def test_a_change_and_a_close_at_once(editor, tmp_path):
-    write(tmp_path, {"k.cpp": HANDSHAKE})
+    editor.write(tmp_path, {"k.cpp": HANDSHAKE})
     buffer = editor.open(tmp_path / "k.cpp")
     await buffer.diagnostics()
     buffer.edit((0, 0, "\n"))
@@ -146,7 +146,7 @@ async def test_a_change_and_a_close_at_once(editor, tmp_path):
 @pytest.mark.parametrize("event", ["delete", "rename", "rename folder"])
 async def test_a_file_that_goes_away(editor, tmp_path, is_open, event):
     file = tmp_path / "op/k.cpp"
-    write(tmp_path, {"op/k.cpp": HANDSHAKE})
+    editor.write(tmp_path, {"op/k.cpp": HANDSHAKE})
     buffer = editor.open(file) if is_open else None
     await editor.command("checkWorkspace")
     assert editor.shown(file.as_uri())
@@ -216,19 +216,17 @@ async def test_the_client_dies_and_leaves_standard_input_open():
 
 
 async def test_a_closed_header_gains_the_report_and_the_configuration_changes(editor, tmp_path):
-    write(tmp_path, SPLIT)
+    editor.write(tmp_path, SPLIT)
     receiver = editor.open(tmp_path / "receive.h")
     await receiver.fix("while")
     sender = editor.buffers[(tmp_path / "send.h").as_uri()]
     sender.close()
     assert await receiver.codes() == ["unmatched-report"]
 
-    write(tmp_path, {"softsync.toml": '[severity]\nunmatched-report = "hint"\n'})
-    editor.disk_changed(tmp_path / "softsync.toml")
+    editor.write(tmp_path, {"softsync.toml": '[severity]\nunmatched-report = "hint"\n'})
     await editor.until(lambda: editor.shown(receiver.uri)[0].severity == 4)
 
-    write(tmp_path, {"send.h": sender.text})
-    editor.disk_changed(tmp_path / "send.h")
+    editor.write(tmp_path, {"send.h": sender.text})
     await editor.until(lambda: editor.shown(receiver.uri) == [])
     assert receiver.version == 2
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from inspect import signature
+from itertools import chain
 from typing import Any
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
-from ascend_softsync.lsp import edits, placeholders
+from ascend_softsync.lsp import edits, logs, placeholders
 from ascend_softsync.lsp.hazards import Hazards
 from ascend_softsync.lsp.identity import path_of
 from ascend_softsync.lsp.indexing import Indexing
@@ -34,6 +35,7 @@ class Commands:
         self.table: dict[str, Callable[..., object]] = {
             "softsync.server.fixAll": self._fix_all,
             "softsync.server.checkWorkspace": self._check_workspace,
+            "softsync.server.loadLog": self._load_log,
             "softsync.server.clearLog": self._clear_log,
             GO_TO_PEER: self._go_to_peer,
             placeholders.SHOW: self._show_placeholder,
@@ -68,18 +70,31 @@ class Commands:
 
     def _check_workspace(self, token: Token) -> Steps:
         files = findings = 0
+        if not self._session.client.watches_files:
+            self._session.forget_disk()
         with self._bars.open(message("lsp.checking"), token) as bar:
             yield from self._indexing.finish()
-            paths = []
             for path in self._session.workspace.files_that_matter():
-                paths.append(path)
-                yield None
-            for path in paths:
-                findings += len(self._store.include(path).diagnostics)
-                files += 1
-                bar.report(files, len(paths))
+                if path is not None:
+                    findings += len(self._store.include(path).diagnostics)
+                    files += 1
+                    bar.count(message("lsp.checked", files=files, findings=findings))
                 yield None
         return {"files": files, "findings": findings}
+
+    def _load_log(self, token: Token, uri: str) -> Steps:
+        session = self._session
+        with self._bars.open(message("lsp.reading-log"), token) as bar:
+            yield from self._indexing.finish()
+            triage = yield from logs.triage_steps(lambda: session.workspace, path_of(uri), bar)
+        marks = [logs.marks(hazard) for hazard in triage.hazards]
+        self._show_now(self._hazards.replace(chain.from_iterable(marks)))
+        summary = message("lsp.log-loaded", parts=(triage.summary, *triage.warnings))
+        return {
+            "hazards": len(marks),
+            "unlocated": marks.count([]),
+            "message": session.say(summary),
+        }
 
     def _clear_log(self, _: Token) -> None:
         self._show_now(self._hazards.replace([]))

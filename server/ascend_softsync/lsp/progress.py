@@ -60,6 +60,11 @@ class Bar:
             self._percentage = percentage
             self._send(types.WorkDoneProgressReport(percentage=percentage))
 
+    def count(self, text: Message) -> None:
+        """For work whose total is not known."""
+        if self._begun:
+            self._send(types.WorkDoneProgressReport(message=self._bars.session.say(text)))
+
     def _created(self, answer: Future[Any]) -> None:
         if answer.exception() is None:
             self._begin()

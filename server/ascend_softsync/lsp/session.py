@@ -47,6 +47,11 @@ class Session:
                 self._workspace.open(path, document.text.data)
         return self._workspace
 
+    def forget_disk(self) -> None:
+        self._workspace = Workspace(self.folders, wait_for_index=False)
+        self._behind |= self._held
+        self._held = set()
+
     def buffer_changed(self, path: str) -> None:
         self._behind.add(path)
 

@@ -1,5 +1,6 @@
 """The one store of diagnostics. A file's are either pushed or pulled, never both."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import count
@@ -89,9 +90,9 @@ class Store:
         self.refresh(next(reversed(self._edited)))
         return True
 
-    def surroundings_changed(self, paths: Iterable[str] = ()) -> None:
-        """The disk, the folders or the settings changed. `paths` are to be checked anew too."""
-        self._mark([*self._entries, *paths])
+    def surroundings_changed(self) -> None:
+        """The disk, the folders, the settings or the index changed."""
+        self._mark(self._entries)
 
     def include(self, path: str) -> Findings:
         """From now on the file's findings are shown even while it is closed."""
@@ -109,6 +110,8 @@ class Store:
         self._stale.pop(path, None)
         entry = self._entries.setdefault(path, _Entry())
         document = session.documents.current(path)
+        if document is None and not os.path.exists(path):
+            self._listed.discard(path)
         checked = (document is not None or path in self._listed) and self.may_matter(path)
         entry.findings, items = self._check(path) if checked else (Findings(), [])
         items += self._hazards.diagnostics(path)

@@ -1,0 +1,66 @@
+"""Loads a racecheck log, and turns its triage into marks on the source."""
+
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Future
+from queue import SimpleQueue
+
+from ascend_softsync.lsp.hazards import Mark
+from ascend_softsync.lsp.progress import Bar
+from ascend_softsync.lsp.tasks import Steps
+from ascend_softsync.messages import Message, message
+from ascend_softsync.project import Workspace
+from ascend_softsync.racecheck.model import Access, Hazard, Triage
+from ascend_softsync.source.location import Span
+
+
+def triage_steps(workspace: Callable[[], Workspace], log: str, bar: Bar) -> Steps:
+    """Makes a step of each call of the triage's progress callback, and ends with the Triage.
+
+    The triage gets a thread only to have a stack of its own: it and the server take turns.
+    """
+    paused: SimpleQueue[tuple[int, int] | None] = SimpleQueue()
+    go_on: SimpleQueue[bool] = SimpleQueue()
+    outcome: Future[Triage] = Future()
+
+    def pause(done: int, total: int) -> None:
+        paused.put((done, total))
+        if not go_on.get():
+            raise CancelledError
+        workspace()  # hands over the edits of the pause
+
+    def work() -> None:
+        try:
+            outcome.set_result(workspace().triage(log, pause))
+        except Exception as error:
+            outcome.set_exception(error)
+        finally:
+            paused.put(None)
+
+    threading.Thread(target=work, name="triage", daemon=True).start()
+    while (progress := paused.get()) is not None:
+        try:
+            bar.report(*progress)
+            yield None
+        except BaseException:
+            go_on.put(False)
+            paused.get()
+            raise
+        go_on.put(True)
+    return outcome.result()
+
+
+def marks(hazard: Hazard) -> list[Mark]:
+    """One at the place of each access, with both stacks as its notes."""
+    text = message("lsp.hazard", headline=hazard.headline, advice=hazard.advice)
+    notes = (
+        *(note for access in hazard.accesses for note in _stack(access)),
+        *((side, message("lsp.hazard-sync")) for side in hazard.sync),
+    )
+    places = dict.fromkeys(access.spans[0] for access in hazard.accesses if access.spans)
+    return [Mark(at, hazard.verdict, hazard.severity, text, notes, hazard.sync) for at in places]
+
+
+def _stack(access: Access) -> Iterator[tuple[Span, Message]]:
+    for depth, span in enumerate(access.spans):
+        yield span, message("lsp.hazard-caller") if depth else access.description

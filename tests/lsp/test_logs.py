@@ -1,0 +1,117 @@
+"""A racecheck log as diagnostics."""
+
+import asyncio
+
+import pytest
+from lsprotocol import types
+from pygls.exceptions import JsonRpcRequestCancelled
+
+from tests.lsp.editor import SHARED_LOOP, command, patched, started, using
+from tests.lsp.kernels import HANDSHAKE, SPLIT
+
+pytestmark = SHARED_LOOP
+
+FILES = {
+    **SPLIT,
+    "data.h": "__aicore__ inline int32_t Load(__gm__ int32_t *data)\n{\n    return data[7];\n}\n",
+}
+
+ENDLESS_LOG = """
+from ascend_softsync.project import Workspace
+def triage(self, log, progress):
+    while True:
+        progress(1, 2)
+Workspace.triage = triage
+"""
+
+
+def hazard(written, read):
+    """Each is a stack of frames, given as a file and a piece of its text."""
+
+    def frames(stack):
+        for depth, (name, piece) in enumerate(stack):
+            above, _, line = FILES.get(name, piece).partition(piece)[0].rpartition("\n")
+            place = f"{above.count(chr(10)) + 2}:{len(line) + 1}"
+            yield f"======    #{depth} /build/op/{name}:{place}\n"
+
+    def access(operation, card):
+        return (
+            f"======    PIPE_S {operation} at RAW()+0x1000 in block 0 (aiv) on device {card}"
+            f" at pc current 0x1a4 (serialNo:{card + 1})\n"
+        )
+
+    header = "====== ERROR: Potential RAW hazard detected at GM in handshake:\n"
+    return "".join([header, access("Write", 0), *frames(written), access("Read", 1), *frames(read)])
+
+
+ON_FLAG = hazard(
+    [("send.h", "*remote = 1"), ("main.cpp", "Send(")],
+    [("receive.h", "*flag != 1"), ("main.cpp", "Receive(")],
+)
+ON_DATA = hazard([("main.cpp", "__gm__ int32_t *ready")], [("data.h", "data[7]")])
+ELSEWHERE = hazard([("other.cpp", "a")], [("other.cpp", "b")])
+
+
+async def load(editor, folder, *blocks):
+    editor.write(folder, {**FILES, "racecheck.log": "\n".join([*blocks, ""])})
+    return await editor.command("loadLog", (folder / "racecheck.log").as_uri())
+
+
+def hazards(editor, path):
+    return [d for d in editor.shown(path.as_uri()) if d.source == "racecheck"]
+
+
+@using("vscode", "pulling")
+async def test_hazards_appear_in_closed_files_with_both_stacks_until_cleared(editor, tmp_path):
+    outcome = await load(editor, tmp_path, ON_FLAG, ON_FLAG, ON_DATA, ELSEWHERE)
+    assert (outcome["hazards"], outcome["unlocated"]) == (3, 1) and outcome["message"]
+    (on_set,), (on_wait,) = (hazards(editor, tmp_path / name) for name in ("send.h", "receive.h"))
+    assert on_set.code == on_wait.code == "flag-access"
+    files = [note.location.uri.rpartition("/")[2] for note in on_wait.related_information]
+    assert files[:4] == ["send.h", "main.cpp", "receive.h", "main.cpp"]
+    (real,) = hazards(editor, tmp_path / "data.h")
+    assert (real.code, real.severity) == ("likely-real", types.DiagnosticSeverity.Error)
+    await editor.command("clearLog")
+    assert not any(editor.shown((tmp_path / name).as_uri()) for name in FILES)
+
+
+async def test_a_hazard_offers_its_protocols_fix_and_follows_its_line(editor, tmp_path):
+    await load(editor, tmp_path, ON_FLAG, ON_DATA)
+    assert await editor.open(tmp_path / "data.h").actions("data[7]", ["quickfix"]) == []
+    receiver = editor.open(tmp_path / "receive.h")
+    action = await receiver.fix("*flag != 1")
+    assert {diagnostic.source for diagnostic in action.diagnostics} == {"softsync", "racecheck"}
+    (left,) = await receiver.diagnostics()
+    assert left.range.start == receiver.position("*flag != 1")
+    sender = editor.buffers[(tmp_path / "send.h").as_uri()]
+    assert sender.under(left.related_information[0].location.range).startswith("*remote = 1")
+    await editor.command("clearLog")
+    assert await receiver.diagnostics() == []
+
+
+async def test_a_new_log_replaces_the_last_and_a_bad_one_does_not(editor, tmp_path):
+    await load(editor, tmp_path, ON_FLAG)
+    await load(editor, tmp_path, ON_DATA)
+    for name in ("main.cpp", "missing.log"):
+        loading = command("loadLog", (tmp_path / name).as_uri())
+        error = await editor.refusal(types.WORKSPACE_EXECUTE_COMMAND, loading)
+        assert error.code == types.LSPErrorCodes.RequestFailed and name in error.message
+    assert hazards(editor, tmp_path / "data.h") and not hazards(editor, tmp_path / "send.h")
+    await editor.command("clearLog")
+
+
+async def test_a_long_log_never_blocks_typing_and_can_be_cancelled(tmp_path):
+    async with started(command=patched(ENDLESS_LOG)) as editor:
+        buffer = editor.open(tmp_path / "k.cpp", HANDSHAKE)
+        await buffer.diagnostics()
+        params = command("loadLog", (tmp_path / "a.log").as_uri())
+        loading = editor.client.protocol.send_request(types.WORKSPACE_EXECUTE_COMMAND, params)
+        bars = editor.client.progress_reports
+        await editor.until(lambda: len(bars) == 2 and len(list(bars.values())[1]) == 2)
+        buffer.replace("while", "if")
+        assert "unreported-wait" not in await buffer.codes()
+        cancel = types.WorkDoneProgressCancelParams(list(bars)[1])
+        editor.client.window_work_done_progress_cancel(cancel)
+        with pytest.raises(JsonRpcRequestCancelled):
+            await asyncio.wrap_future(loading)
+        assert not editor.failures
