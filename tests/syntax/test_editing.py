@@ -114,3 +114,11 @@ def test_after_any_edits_the_result_is_that_of_a_fresh_document(seed):
         data = original if rng.random() < 0.25 else edited
         document.update(data)
         assert dump(document.outline) == dump(Document("/k.h", data).outline), data
+
+
+def test_recovery_goes_by_the_indentation_of_a_brace_on_its_own_line():
+    text = "void f()\n    {\n        if (a) {\n    }\n\n    void g()\n    {\n    }\n"
+    assert [(f.name, bool(f.body.damage)) for f in outline(text).functions] == [
+        ("f", True),
+        ("g", False),
+    ]

@@ -153,6 +153,18 @@ def test_a_function_after_macros(before):
     assert (found.name, len(found.parameters), len(loops(found))) == ("f", 1, 1)
 
 
+def test_declarations_that_only_look_like_functions():
+    found = outline(
+        "template <class T> struct A<T, if_t<is<decltype(T{}.get())>::value>> {\n"
+        "    void (*caller)(int){nullptr};\n"
+        "    void run() {}\n"
+        "};\n"
+        "#define DECLARE(T) LIB_DEVICE void put_##T(T x)\n"
+        "#define PARAMETERS GM_ADDR a, GM_ADDR b\n"
+    )
+    assert ([(f.owner, f.name) for f in found.functions], found.damage) == ([("A", "run")], [])
+
+
 @pytest.mark.parametrize("ending", ["\r\n", "\r"])
 def test_line_ends_change_nothing(ending):
     other = outline(SOURCE.replace("\n", ending))
@@ -189,6 +201,8 @@ def test_may_define_says_yes_to_all_that_is_defined():
         "y = Name;",
         "f(a, Name, b);",
         "// Name is it",
+        'log("Name failed");',
+        "using A::Name;",
         "Name::value",
         "Name local;",
         "int OtherName() {}",

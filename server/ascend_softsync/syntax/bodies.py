@@ -33,7 +33,7 @@ class BodyText:
     conditionals: tuple[Directive, ...] = ()
     damage: tuple[tuple[int, int], ...] = ()
     pasted: frozenset[str] = frozenset()  # the parameters of the macro that holds it
-    indent: int = 0  # of the function's first line
+    indent: int = 0  # that is expected of the closing brace
     macro: bool = False
     live: trees.LiveTree | None = field(default=None, compare=False)
 
@@ -76,12 +76,14 @@ class BodyText:
         if len(nodes) == 1 and nodes[0].type == "compound_statement":
             nodes = nodes[0].named_children
         statements = lowering.sequence(nodes, start, len(text))
-        marks = [ir.Node(min(max(a, 0), len(text)), min(b, len(text))) for a, b in damage]
-        return ir.Body(
-            ir.Block(start, len(text), (*initialisers, *statements), braced=not self.macro),
-            tuple(ir.Node(line.start, line.end) for line in self.conditionals),
-            tuple(sorted(marks + lowering.damage, key=lambda node: node.start)),
-        )
+        block = ir.Block(start, len(text), (*initialisers, *statements), braced=not self.macro)
+        marks = [ir.Node(*each) for each in damage] + lowering.damage
+        if marks or self.macro:  # braces and semicolons were added past the end of the text
+            for node in (*ir.walk(block), *marks):
+                node.end = min(node.end, len(text))
+                node.start = max(min(node.start, node.end), 0)
+        directives = tuple(ir.Node(line.start, line.end) for line in self.conditionals)
+        return ir.Body(block, directives, tuple(sorted(marks, key=lambda node: node.start)))
 
     def _initialisers(self, lowering: Statements) -> list[ir.Stmt]:
         if self.initialisers < 0:

@@ -115,7 +115,9 @@ class Expressions:
     def _character(self, _: Node, start: int, end: int) -> ir.Expr:
         inside = self.text[start + 1 : end - 1]
         return ir.Constant(
-            start, end, ord(inside) if inside.strip() == inside[:1] != "" else _ESCAPES.get(inside)
+            start,
+            end,
+            ord(inside) if len(inside.strip()) == len(inside) == 1 else _ESCAPES.get(inside),
         )
 
     def _string(self, node: Node, start: int, end: int) -> ir.Expr:

@@ -7,11 +7,12 @@ from ascend_softsync.syntax.brackets import PARENTHESES, closing
 
 # Lines that no body holds at the indentation of its own function.
 _SURE = (
-    r"template\s*<|__aicore__|__global__|[A-Z_]+_DEVICE\b|(?:public|private|protected)\s*:"
+    r"template\s*<|__aicore__|__global__|[A-Z_]+_DEVICE\b"
     r"|(?:inline|static|constexpr)\s+(?:__aicore__|inline)\b|extern\s+\""
 )
 _LIKELY = (
-    rf"{_SURE}|(?:namespace|class|struct)\b|(?!(?:if|else|for|while|do|switch|case|return)\b)"
+    rf"{_SURE}|(?:namespace|class|struct|public|private|protected)\b"
+    r"|(?!(?:if|else|for|while|do|switch|case|return)\b)"
     rf"\w[\w:<>,*& \t]{{0,200}}?[\s*&:]~?\w++\s*+{PARENTHESES}\s*+(?:const\s*+)?[{{:]"
 )
 _INDENT = re.compile(r"[ \t]*")
@@ -44,7 +45,7 @@ class Extents:
         self._next: dict[int, int] = {}
 
     def body_end(self, opening: int, indent: int) -> tuple[int, bool]:
-        """The end, and whether the braces match. `indent` is that of the function's first line."""
+        """The end, and whether the braces match. `indent` is that expected of the `}`."""
         code = self.code
         if not self.surplus:
             end = closing(code, opening)

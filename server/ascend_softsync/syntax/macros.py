@@ -19,7 +19,8 @@ _NOT_CODE = re.compile(
 )
 # A list of parameters, or something that goes on after the macro.
 _FRAGMENT = re.compile(
-    r"(?:^|[(,] ?)(?:GM_ADDR|__gm__ \w++ ?\*|(?:const )?\w+_t ?\**|typename) ?\w++ ?[,)=]|[,<=:]$|^\{"
+    r"(?:^|[(,] ?)(?:GM_ADDR|__gm__ \w++ ?\*|(?:const )?\w+_t ?\**|typename) ?\w++ ?[,)=]"
+    r"|[,<=:]$|^\{"
 )
 _DEFINITION = re.compile(
     r"(?:[A-Z_]++ )?(?:template|class|struct|namespace|inline|__aicore__|__global__)\b"

@@ -266,7 +266,8 @@ class Scanner:
 
     def _function(self, head: Head, signature: Signature, brace: int) -> int:
         code, start = self.code, head.start
-        indent = indent_at(code, start)
+        alone = not head.text.rpartition("\n")[2].strip()
+        indent = indent_at(code, brace if alone else start)
         end, matched = self.extents.body_end(brace, indent)
         damage = [(a - start, b - start) for a, b in self._take_lost(start, end)]
         if not matched:

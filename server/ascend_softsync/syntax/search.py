@@ -10,8 +10,8 @@ INCLUDE = re.compile(rb'#[ \t]*include(?:_next)?[ \t]*["<]([^"<>\r\n]++)[">]')
 
 _WINDOW = 240  # how far back the context of a name is read
 _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
-# Brackets count only in text that holds no comment, literal or directive.
-_ARGUMENTS = nested(r"\(", r"\)", r"[^()\"'/#;]++|/(?![/*])", 4)
+# Brackets are counted only where no comment, escape or directive could mislead.
+_ARGUMENTS = nested(r"\(", r"\)", r"""[^()"'/#;]++|/(?![/*])|"[^"\\\n]*+\"""", 4)
 _ANGLES = nested("<", ">", r"[^<>\"'/#;{}]++", 3)
 _USED = re.compile(
     rf"""\s*+(?:{_ANGLES}\s*+)?+
@@ -23,6 +23,7 @@ _USED = re.compile(
 )
 _DEFINED = re.compile(rf"\s*+{_ARGUMENTS}\s*+(?:const\s*+)?\{{".encode())
 _OPERAND = (b".", b"->", b"=", b"[", b"+", b"-", b"%", b"|", b"^", b"!", b"?", b"<", b" return")
+_QUOTED = re.compile(rb"""[^"'/\\]*+"[^"]*+\Z""")
 _UNSURE = re.compile(rb"[/#\"'\\]")
 _PASTE = re.compile(rb"(?:[\s\\]*+##[\s\\]*+\w++)++(?=\s*+(?:<[^;()]*>\s*)?[({:])")
 _WORD = re.compile(rb"\w++")
@@ -66,6 +67,8 @@ def _line_before(data: bytes, offset: int) -> bytes:
 def _only_used(data: bytes, start: int, end: int) -> bool:
     line = _line_before(data, start).rstrip()
     if b"//" in line and b'"' not in line and b"*/" not in line:
+        return True
+    if _QUOTED.match(line) or (line.endswith(b"::") and line.lstrip().startswith(b"using ")):
         return True
     if line.endswith(b"define") or b"typedef" in line or _DEFINED.match(data, end):
         return False

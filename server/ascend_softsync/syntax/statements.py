@@ -94,6 +94,8 @@ class Statements(Expressions):
         kind = node.type
         if kind.endswith("_expression"):
             return ir.Evaluate(start, end, self.expression(node))
+        if kind == "static_assert_declaration":
+            return ir.Declare(start, end, ())
         if kind.endswith("_specifier"):  # a local class or enum
             after = node.next_sibling
             if LOOP.search(self.masked, start, end):
