@@ -35,16 +35,18 @@ def fix_to_fixed_point(
     check: Callable[[Sequence[str] | None], Mapping[str, Findings]],
     *,
     unsafe: bool,
+    only: str | None = None,
 ) -> Fixed:
     """`check` gives the findings, with fixes, of the wanted files among some, or of all for None.
 
-    Raises UserError if the fixes do not come to an end.
+    With `only`, fixes that edit any other file are left out. Raises UserError if the fixes
+    do not come to an end.
     """
     originals: dict[str, SourceText] = {}
     findings, whole = check(None), True
-    passes = len(_candidates(findings, unsafe)) + _SPARE_PASSES
+    passes = len(_candidates(findings, unsafe, only)) + _SPARE_PASSES
     applied = 0
-    while (candidates := _candidates(findings, unsafe)) or not whole:
+    while (candidates := _candidates(findings, unsafe, only)) or not whole:
         if not candidates:
             findings, whole = check(None), True
             continue
@@ -67,12 +69,15 @@ def fix_to_fixed_point(
     return Fixed(texts, originals, applied, findings)
 
 
-def _candidates(findings: Mapping[str, Findings], unsafe: bool) -> list[tuple[str, Fix]]:
+def _candidates(
+    findings: Mapping[str, Findings], unsafe: bool, only: str | None
+) -> list[tuple[str, Fix]]:
     return [
         (path, fix)
         for path in sorted(findings)
         for diagnostic in findings[path].diagnostics
         if (fix := automatic_fix(diagnostic, unsafe=unsafe))
+        and (only is None or all(edit.span.path == only for edit in fix.edits))
     ]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 
 from ascend_softsync.project.configuration import Configuration
 from ascend_softsync.project.discovery import Discovery, Listing
+from ascend_softsync.project.files import Stamp
 from ascend_softsync.project.identity import is_source, is_uri, within
 from ascend_softsync.project.includes import Includes, locate_on_disk
 from ascend_softsync.project.store import Facts, Store
@@ -26,6 +27,7 @@ class Index:
         )
         self.discovery = Discovery(root or os.sep)
         self.known: dict[str, Facts] = {}
+        self.stamps: dict[str, Stamp] = {}  # of each file when it was last read from the disk
         self.guests: set[str] = set()
         self.waiting: set[str] = set()  # the known files that may wait
         self.complete = False
@@ -81,6 +83,8 @@ class Index:
         # Thousands of files name the same few headers.
         includes = tuple(self._shared.setdefault(target, target) for target in facts.includes)
         self.known[path] = facts._replace(includes=includes)
+        if facts.stamp:
+            self.stamps[path] = facts.stamp
         if facts.may_wait:
             self.waiting.add(path)
 

@@ -67,8 +67,8 @@ class Store:
         includes = tuple(dict.fromkeys(syntax.include_targets(data)))
         if not (triggers.is_device_code(data) or any(name in data for name in user_waits)):
             return Facts(includes, stamp=stamp)
-        may_matter = triggers.may_matter(data, user_waits)
-        may_wait = may_matter and triggers.may_wait(data, user_waits)
+        may_wait = triggers.may_wait(data, user_waits)
+        may_matter = may_wait or triggers.may_matter(data, user_waits)
         return Facts(includes, True, may_wait, may_matter, None, stamp)
 
     def outline(self, path: str) -> Outline:

@@ -28,17 +28,18 @@ class Replacement(NamedTuple):
     new: bytes
 
 
-def replace_files(replacements: Sequence[Replacement], journal_folder: str) -> None:
+def replace_files(replacements: Sequence[Replacement]) -> None:
     """Raises UserError. No file has changed then, unless the failure came after the first rename."""
     if not replacements:
         return
+    journal_folder = os.path.commonpath([os.path.dirname(one.path) for one in replacements])
     journal = os.path.join(journal_folder, _JOURNAL)
     path, begun = journal, False
     try:
         for path, old, new in replacements:
             _stage(path, new, exists=old is not None)
         for path, old, _ in replacements:
-            if _current(path) != old:
+            if current(path) != old:
                 raise files.fault_in(path, message("files.changed_meanwhile"))
         path = journal
         if len(replacements) > 1 or _has_hard_links(replacements[0].path):
@@ -60,23 +61,21 @@ def replace_files(replacements: Sequence[Replacement], journal_folder: str) -> N
             _remove([journal, _staged(journal), *(_staged(one.path) for one in replacements)])
 
 
-def recover(root: str, leftovers: Iterable[str]) -> list[str]:
+def recover(leftovers: Sequence[str]) -> list[str]:
     """Finishes or clears away what an interrupted run left. Returns the files that it changed."""
-    journal = os.path.join(root, _JOURNAL)
-    pending = _pending(journal)
-    # Half of a fix on top of somebody's later edit would be a guess.
-    if any(not _is_untouched(*entry) for entry in pending):
-        pending = []
-    for path, _, _ in pending:
-        try:
-            _commit(path, _current(path))
-        except OSError as error:
-            raise files.fault_in(path, files.system_error("unwritable", error)) from error
-    # A journal further down is another project's, and so are the files staged below it.
-    nested = [os.path.dirname(path) for path in leftovers if path.endswith(_JOURNAL)]
-    nested = [folder for folder in nested if folder != root]
-    _remove([journal, *(p for p in leftovers if not any(within(p, f) for f in nested))])
-    return [path for path, _, _ in pending]
+    finished = []
+    for journal in (path for path in leftovers if os.path.basename(path) == _JOURNAL):
+        pending = _pending(journal)
+        # The rest of a fix on top of somebody's later edit would be a guess.
+        if all(_is_untouched(*entry) for entry in pending):
+            for path, _, _ in pending:
+                try:
+                    _commit(path, current(path))
+                except OSError as error:
+                    raise files.fault_in(path, files.system_error("unwritable", error)) from error
+                finished.append(path)
+    _remove(leftovers)
+    return finished
 
 
 @contextmanager
@@ -177,17 +176,18 @@ def _pending(journal: str) -> list[tuple[str, str | None, bytes | None]]:
 
 
 def _is_untouched(path: str, digest: str | None, overwritten: bytes | None) -> bool:
-    current = _current(path)
-    if current is None or not overwritten:
-        return digest == (None if current is None else _digest(current))
+    now = current(path)
+    if now is None or not overwritten:
+        return digest == (None if now is None else _digest(now))
     # An overwrite that was cut short leaves the start of the new text and the rest of the old.
-    new = _current(_staged(path)) or b""
-    pairs = enumerate(zip(current, new, strict=False))
-    cut = next((at for at, (a, b) in pairs if a != b), min(len(current), len(new)))
-    return current == new or current[cut:] == overwritten[cut:]
+    new = current(_staged(path)) or b""
+    pairs = enumerate(zip(now, new, strict=False))
+    cut = next((at for at, (a, b) in pairs if a != b), min(len(now), len(new)))
+    return now == new or now[cut:] == overwritten[cut:]
 
 
-def _current(path: str) -> bytes | None:
+def current(path: str) -> bytes | None:
+    """None if there is no such file."""
     try:
         return files.read(path)[0] if os.path.lexists(path) else None
     except UserError as error:

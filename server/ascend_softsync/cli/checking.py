@@ -1,0 +1,199 @@
+"""One run of `check`: report, fix, show a diff, or write the baseline."""
+
+import argparse
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from importlib import import_module
+
+from ascend_softsync.cli.commands import CLEAN, FAILED, FINDINGS, existing
+from ascend_softsync.cli.console import Console
+from ascend_softsync.cli.formats import diff, text
+from ascend_softsync.cli.formats.report import Report
+from ascend_softsync.cli.opening import open_workspace
+from ascend_softsync.cli.progress import progress_bar
+from ascend_softsync.diagnostics.model import Findings
+from ascend_softsync.messages import UserError, message
+from ascend_softsync.project import Overrides, files, saving
+from ascend_softsync.project.batch import Batch
+from ascend_softsync.project.fixing import Fixed, fix_to_fixed_point
+from ascend_softsync.project.identity import identify
+from ascend_softsync.project.names import rule_named
+from ascend_softsync.source.encoding import UTF8, decode, encode
+
+_UNNAMED_INPUT = "stdin:kernel"
+
+
+class Check:
+    def __init__(self, arguments: argparse.Namespace, console: Console) -> None:
+        _refuse_conflicts(arguments)
+        self._arguments = arguments
+        self._console = console
+        self._stdin: str | None = None
+        self._stdin_encoding = UTF8
+        if arguments.stdin_filename:
+            self._stdin = identify(arguments.stdin_filename)
+        elif "-" in arguments.paths:
+            self._stdin = _UNNAMED_INPUT
+        named = arguments.paths or [os.curdir]
+        self._paths = [self._stdin] if self._stdin else list(map(existing, named))
+        self._workspace = open_workspace(self._paths, _overrides(arguments))
+
+    def run(self) -> int:
+        if self._stdin:
+            self._read_stdin(self._stdin)
+        if self._arguments.write_baseline:
+            return self._write_baseline()
+        if self._arguments.diff:
+            return self._show_diff()
+        if self._arguments.fix:
+            return self._fix_stdin(self._stdin) if self._stdin else self._fix_files()
+        with self._batch() as batch:
+            findings = batch.check(fixes=self._arguments.output_format != "github")
+        return self._report(batch, findings)
+
+    def _fix_files(self) -> int:
+        with saving.turn_to_write(self._workspace, self._paths) as recovered:
+            if recovered:
+                self._console.remark(message("cli.recovered", count=len(recovered)))
+            batch, fixed = self._fix()
+            saving.save_fixed(self._workspace, fixed)
+        return self._report(batch, fixed.left, fixed)
+
+    def _fix_stdin(self, path: str) -> int:
+        """A fix that reaches into another file is left out, since half of it would do harm."""
+        batch, fixed = self._fix(only=path)
+        self._console.raw(encode(self._workspace.text(path).data, self._stdin_encoding))
+        self._console.out.flush()
+        self._console.out = sys.stderr
+        return self._report(batch, fixed.left, fixed)
+
+    def _show_diff(self) -> int:
+        batch, fixed = self._fix()
+        report = self._gather(batch, fixed.left)
+        for path, new in fixed.texts.items():
+            exists = path == self._stdin or os.path.exists(path)
+            encoding = self._stdin_encoding if path == self._stdin else saving.encoding_of(path)
+            old = fixed.originals[path].data if exists else None
+            diff.write(self._console, report.name(path), old, new.data, encoding)
+        for remark in text.skip_remarks(report):
+            self._console.remark(remark)
+        self._console.remark(
+            message(
+                "cli.would_fix",
+                fixes=fixed.applied,
+                files=len(fixed.texts),
+                left=len(report.diagnostics),
+            )
+        )
+        return max(self._status(report), FINDINGS if fixed.texts else CLEAN)
+
+    def _write_baseline(self) -> int:
+        with saving.turn_to_write(self._workspace, self._paths):
+            with self._batch() as batch:
+                findings = batch.check()
+            written = saving.save_baselines(batch, findings)
+        report = self._gather(batch, findings)
+        for remark in text.skip_remarks(report):
+            self._console.remark(remark)
+        for baseline in written:
+            name, count = report.name(baseline.path), len(baseline.entries)
+            self._console.remark(message("cli.baseline_written", path=name, count=count))
+        return FAILED if self._status(report) == FAILED else CLEAN
+
+    def _fix(self, only: str | None = None) -> tuple[Batch, Fixed]:
+        with self._batch() as batch:
+            check, unsafe = partial(batch.check, fixes=True), self._arguments.unsafe_fixes
+            return batch, fix_to_fixed_point(self._workspace, check, unsafe=unsafe, only=only)
+
+    @contextmanager
+    def _batch(self) -> Iterator[Batch]:
+        with progress_bar(self._console) as progress:
+            batch = Batch(
+                self._workspace,
+                self._paths,
+                jobs=self._arguments.jobs,
+                force_exclude=self._arguments.force_exclude,
+                progress=progress,
+            )
+            if not batch.files and not self._arguments.force_exclude:
+                self._console.remark(message("cli.no_files"))
+            yield batch
+
+    def _gather(self, batch: Batch, findings: Mapping[str, Findings]) -> Report:
+        return Report(
+            self._workspace.text,
+            [diagnostic for found in findings.values() for diagnostic in found.diagnostics],
+            [skipped for found in findings.values() for skipped in found.skipped],
+            len(batch.files),
+            {_UNNAMED_INPUT: "-"},
+        )
+
+    def _report(
+        self, batch: Batch, findings: Mapping[str, Findings], fixed: Fixed | None = None
+    ) -> int:
+        report, name = self._gather(batch, findings), self._arguments.output_format
+        if self._arguments.statistics:
+            import_module("ascend_softsync.cli.formats.statistics").write(
+                self._console, report, name
+            )
+        else:
+            import_module(f"ascend_softsync.cli.formats.{name}").write(self._console, report)
+        if name == "text":
+            text.summarise(self._console, report, fixed)
+        return self._status(report)
+
+    def _status(self, report: Report) -> int:
+        if report.incomplete or (self._arguments.fail_on_skipped and report.skipped):
+            return FAILED
+        return (
+            FINDINGS
+            if any(d.severity in ("warning", "error") for d in report.diagnostics)
+            else CLEAN
+        )
+
+    def _read_stdin(self, path: str) -> None:
+        raw = sys.stdin.buffer.read(files.MAX_READ_BYTES + 1)
+        try:
+            if len(raw) > files.MAX_READ_BYTES:
+                raise UserError(message("cli.stdin_too_large", limit=files.MAX_READ_BYTES))
+            data, self._stdin_encoding = decode(raw)
+        except UserError as error:
+            raise files.fault_in(self._arguments.stdin_filename or "-", error.reason) from error
+        self._workspace.open(path, data)
+
+
+def _overrides(arguments: argparse.Namespace) -> Overrides:
+    def rules(lists: list[str]) -> tuple[str, ...]:
+        return tuple(rule_named(word) for words in lists for word in words.split(",") if word)
+
+    return Overrides(
+        config=arguments.config and existing(arguments.config),
+        select=arguments.select and rules(arguments.select),
+        ignore=rules(arguments.ignore or []),
+        baseline=arguments.baseline and identify(arguments.baseline),
+        use_baseline=not (arguments.no_baseline or arguments.write_baseline),
+    )
+
+
+def _refuse_conflicts(arguments: argparse.Namespace) -> None:
+    switches = ("fix", "diff", "statistics", "baseline", "no_baseline", "write_baseline")
+    given = {f"--{name.replace('_', '-')}" for name in switches if getattr(arguments, name)}
+    given.add(f"--output-format {arguments.output_format}")
+    given.update("-" if path == "-" else "PATH" for path in arguments.paths)
+    if arguments.stdin_filename:
+        given.add("--stdin-filename")
+    others = ("--output-format sarif", "--output-format github")
+    conflicts = {
+        "PATH": ("-", "--stdin-filename"),
+        "--diff": ("--statistics", "--output-format json", *others),
+        "--statistics": others,
+        "--no-baseline": ("--baseline", "--write-baseline"),
+        "--write-baseline": ("--fix", "--diff", "--statistics", "-", "--stdin-filename"),
+    }
+    for first, seconds in conflicts.items():
+        for second in seconds:
+            if first in given and second in given:
+                raise UserError(message("cli.conflict", first=first, second=second))

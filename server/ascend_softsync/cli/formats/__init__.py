@@ -1,0 +1,1 @@
+"""The handlers that render a report. Each output format is the module of its name."""

@@ -1,0 +1,56 @@
+"""Findings as JSON. Scripts rely on it: a key may be added, but none changed or taken away."""
+
+import json
+from collections.abc import Mapping
+
+from ascend_softsync.cli.console import Console
+from ascend_softsync.cli.formats.report import Report
+from ascend_softsync.diagnostics.model import Diagnostic, Note
+
+VERSION = 1
+
+
+def write(console: Console, report: Report) -> None:
+    diagnostics = [_diagnostic(console, report, one) for one in report.diagnostics]
+    write_document(console, report, {"diagnostics": diagnostics})
+
+
+def write_document(console: Console, report: Report, content: Mapping[str, object]) -> None:
+    """Every JSON document starts with its version and ends with what was skipped."""
+    skipped = [
+        {
+            "path": report.name(one.path),
+            "reason": one.reason.render(console.language),
+            **({"line": report.place(one.span).line} if one.span else {}),
+        }
+        for one in report.skipped
+    ]
+    document = {"version": VERSION, **content, "skipped": skipped}
+    console.document(json.dumps(document, indent=2, ensure_ascii=False))
+
+
+def note(console: Console, report: Report, one: Note) -> dict[str, object]:
+    place = report.place(one.span)
+    return {
+        "kind": one.kind,
+        "message": one.message.render(console.language),
+        "path": place.path,
+        "line": place.line,
+        "column": place.column,
+    }
+
+
+def _diagnostic(console: Console, report: Report, diagnostic: Diagnostic) -> dict[str, object]:
+    return {
+        "rule": diagnostic.rule,
+        "severity": diagnostic.severity,
+        "message": diagnostic.message.render(console.language),
+        **report.place(diagnostic.span)._asdict(),
+        "scope": diagnostic.scope,
+        "record": diagnostic.record,
+        "notes": [note(console, report, one) for one in diagnostic.notes],
+        "fixes": [
+            {"title": fix.title.render(console.language), "safety": fix.safety}
+            for fix in diagnostic.fixes
+        ],
+    }

@@ -1,0 +1,49 @@
+"""What a command has found, with the means to say where."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from ascend_softsync.diagnostics.model import Diagnostic, Skipped
+from ascend_softsync.project.identity import identify, relative
+from ascend_softsync.source.location import Span
+from ascend_softsync.source.text import SourceText
+
+
+class Place(NamedTuple):
+    """Lines and columns count from 1, columns in characters. The end is exclusive."""
+
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+@dataclass(frozen=True)
+class Report:
+    text: Callable[[str], SourceText]
+    diagnostics: Sequence[Diagnostic] = ()
+    skipped: Sequence[Skipped] = ()
+    files: int = 0
+    names: Mapping[str, str] = field(default_factory=dict)  # of buffers that have no path
+
+    @property
+    def incomplete(self) -> bool:
+        """Whether a whole file or folder went unanalysed, rather than a part of a file."""
+        return any(skipped.span is None for skipped in self.skipped)
+
+    @cached_property
+    def base(self) -> str:
+        return identify(os.curdir)
+
+    def name(self, path: str) -> str:
+        return self.names.get(path) or relative(path, self.base)
+
+    def place(self, span: Span) -> Place:
+        text = self.text(span.path)
+        line, column = text.position(span.start)
+        end_line, end_column = text.position(span.end)
+        return Place(self.name(span.path), line + 1, column + 1, end_line + 1, end_column + 1)
