@@ -18,6 +18,9 @@ from ascend_softsync.syntax.types import parse_name
 
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"(){}[]"))
 _STEPS = bytes.maketrans(b"({[)}]", b"\x01\x01\x01\xff\xff\xff")
+_NOT_OPERATORS = bytes(set(range(256)) - set(b"+-*/%&|^~!<>=?.,;{}"))
+_OPERATORS = bytes.maketrans(b"-*/%&|^~!<>=?.", b"+" * 14)
+_ENDLESS = b"+" * (4 * limits.CHAIN)  # operators with no comma, semicolon or brace between them
 _INITIALISER = re.compile(r"\s*([^({]+?)\s*([({]).*([)}])", re.DOTALL)
 _STATEMENT = re.compile(r"\s*(?:\{|(?:do|if|for|while|switch|return|break|continue|goto)\b)")
 
@@ -105,7 +108,9 @@ class BodyText:
 
 
 def _too_deep(code: bytes) -> bool:
-    """Tells before the parser runs, which is slow on thousands of open brackets."""
+    """Tells before the parser runs, which is slow on thousands of brackets or operators."""
+    if len(code) > len(_ENDLESS) and _ENDLESS in code.translate(_OPERATORS, _NOT_OPERATORS):
+        return True
     steps = code.translate(_STEPS, _NOT_BRACKETS)
     return len(steps) > limits.NESTING < max(accumulate(memoryview(steps).cast("b")))
 

@@ -59,6 +59,7 @@ def preprocess(text: str) -> Preprocessed:
     result = Preprocessed("")
     groups = [[_Arm(0)]]
     dropped = [(line.start, line.end) for line in found]
+    rivals: list[tuple[int, int]] = []
     done = 0
     for line in found:
         arm = groups[-1][-1]
@@ -78,11 +79,16 @@ def preprocess(text: str) -> Preprocessed:
             arm.end = line.start
             for gone in _close_group(groups.pop(), groups[-1][-1]):
                 dropped.append((gone.start, gone.end))
-                if not gone.dead and LOOP.search(text, gone.start, gone.end):
-                    result.lost.append(dropped[-1])
+                if not gone.dead:
+                    rivals.append(dropped[-1])
         else:
             arm.end = line.start
             groups[-1].append(_open_arm(line, arm.negation, groups[-2][-1]))
+    done = 0
+    for start, end in sorted(rivals):
+        if start >= done and LOOP.search(text, start, end):
+            result.lost.append((start, end))
+        done = max(done, end)
     result.paired &= len(groups) == 1
     result.code = join_lines(blanked(text, dropped))
     return result

@@ -1,6 +1,6 @@
 """Limits on what is parsed. Each lies well above real code."""
 
-FILE_BYTES = 16 * 2**20
+FILE_BYTES = 8 * 2**20
 FUNCTION_BYTES = 2**20
 DECLARATION_BYTES = 2**16  # a signature, a field or a global, without its braces
 NESTING = 200  # statements and expressions inside each other

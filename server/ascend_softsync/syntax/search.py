@@ -23,7 +23,7 @@ _USED = re.compile(
 )
 _DEFINED = re.compile(rf"\s*+{_ARGUMENTS}\s*+(?:const\s*+)?\{{".encode())
 _OPERAND = (b".", b"->", b"=", b"[", b"+", b"-", b"%", b"|", b"^", b"!", b"?", b"<", b" return")
-_QUOTED = re.compile(rb"""[^"'/\\]*+"[^"]*+\Z""")
+_QUOTED = re.compile(rb"""[^"'/\\]*+"[^"/]*+\Z""")
 _UNSURE = re.compile(rb"[/#\"'\\]")
 _PASTE = re.compile(rb"(?:[\s\\]*+##[\s\\]*+\w++)++(?=\s*+(?:<[^;()]*>\s*)?[({:])")
 _WORD = re.compile(rb"\w++")
