@@ -13,6 +13,7 @@ from ascend_softsync.project.program import Project
 from ascend_softsync.project.selection import select
 from ascend_softsync.project.store import Facts
 from ascend_softsync.project.workspace import Workspace
+from ascend_softsync.source.location import Span
 
 Result = TypeVar("Result")
 Progress = Callable[[Literal["reading", "checking"], int, int], None]
@@ -72,7 +73,7 @@ class Batch:
             return self.workspace.overviews(path), skipped
 
         found, failed = self._visit(visit, None)
-        unique = {}
+        unique: dict[tuple[Span, ...], Overview] = {}
         for path in sorted(found):
             failed += found[path][1]
             for overview in found[path][0]:
@@ -121,7 +122,7 @@ class Batch:
         # Without a file that matters the graph is not needed: the project is not Ascend C.
         if any(facts.device for facts in index.known.values()):
             seeds.update(project.seeds_of_all(wanted))
-        own = {path for path in wanted if (f := index.facts(path)).may_matter or f.fault}
+        own = set(filter(project.may_matter, wanted))
         return [_Task(path, number, path in seeds, path in own) for path in sorted(seeds | own)]
 
     def _read(self, project: Project, paths: Iterable[str]) -> None:

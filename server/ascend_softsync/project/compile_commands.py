@@ -41,9 +41,9 @@ def _by_file(entries: list[object], base: str) -> dict[str, tuple[str, ...]]:
     found: dict[str, tuple[str, ...]] = {}
     for entry in entries:
         match entry:
-            case {"file": str(file), "directory": str(directory)}:
+            case {"file": str(file), "directory": str(directory), **rest}:
                 directory = os.path.join(base, directory)
-                named = _folders(_arguments(entry.get("arguments"), entry.get("command")))
+                named = _folders(_arguments(rest.get("arguments"), rest.get("command")))
                 folders = tuple(real(os.path.join(directory, folder)) for folder in named)
                 path = identify(os.path.join(directory, file))
                 found.setdefault(path, shared.setdefault(folders, folders))

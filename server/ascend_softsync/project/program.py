@@ -10,7 +10,7 @@ from ascend_softsync.ir import BodyChange, Outline
 from ascend_softsync.project.configuration import Configuration
 from ascend_softsync.project.identity import distance, within
 from ascend_softsync.project.index import Index, spread
-from ascend_softsync.project.store import Store
+from ascend_softsync.project.store import NO_CHANGE, Store
 from ascend_softsync.settings import Settings
 from ascend_softsync.source.text import SourceText
 
@@ -32,6 +32,7 @@ class Project:
         self._definers: dict[str, dict[str, Sequence[str]]] = {}
         self._users: dict[str, dict[str, Sequence[str]]] = {}
         self._may_define: dict[str, dict[str, bool]] = {}
+        self._read: set[str] = set()  # the files whose text something derived may depend on
 
     @property
     def settings(self) -> Settings:
@@ -44,9 +45,11 @@ class Project:
         return self._analysis
 
     def text(self, path: str) -> SourceText:
+        self._read.add(path)
         return self._store.text(path)
 
     def outline(self, path: str) -> Outline:
+        self._read.add(path)
         return self._store.outline(path)
 
     def closure(self, path: str) -> Sequence[str]:
@@ -102,10 +105,14 @@ class Project:
         units = [*paths, *filter(self.index.is_member, spread(paths, self.index.includers))]
         return [f for f in spread(units, self.index.included) if self.index.facts(f).may_wait]
 
+    def may_matter(self, path: str) -> bool:
+        """Whether the file's own text calls for a check: for a finding, or to say it is skipped."""
+        facts = self.index.facts(path)
+        return facts.may_matter or facts.fault is not None
+
     def can_have_findings(self, path: str) -> bool:
         """False only where that is certain. Parses nothing."""
-        facts = self.index.facts(path)
-        if facts.may_matter:
+        if self.may_matter(path):
             return True
         self.require_index()
         return bool(self.index.waiting and self.seeds(path))
@@ -125,21 +132,27 @@ class Project:
             if not self._wait_for_index:
                 self.forget_graph()
 
-    def forget_bodies(self, change: BodyChange) -> None:
-        for word in change.words:
-            self._users.pop(word, None)
-        if self._analysis is not None:
-            self._analysis.forget(change)
-
-    def forget_text(self, path: str) -> None:
-        self._analysis = None
-        self._definers, self._users = {}, {}
-        self._may_define.pop(path, None)
+    def forget_text(self, path: str, change: BodyChange | None) -> None:
+        """Drops as little as the new text of a file allows."""
+        if self.index.refresh(path):
+            self.forget_graph()
+        elif change is NO_CHANGE or path not in self._read:
+            return
+        elif change is None:
+            self._analysis = None
+            self._definers, self._users = {}, {}
+            self._may_define.pop(path, None)
+        else:
+            for word in change.words:
+                self._users.pop(word, None)
+            if self._analysis is not None:
+                self._analysis.forget(change)
 
     def forget_graph(self) -> None:
         self._analysis = None
         self._closures, self._relatives, self._seeds = {}, {}, {}
         self._definers, self._users, self._may_define = {}, {}, {}
+        self._read = set()
 
     def _rings(self, path: str) -> Iterator[Sequence[str]]:
         """The closure; then what its includers add; then what theirs add, and so on."""

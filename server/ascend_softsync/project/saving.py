@@ -56,7 +56,7 @@ def encoding_of(path: str) -> Encoding:
 
 
 def save_baselines(batch: Batch, findings: Mapping[str, Findings]) -> list[Baseline]:
-    """Accepts the findings. Entries that this run could not judge stay, unless their file is gone."""
+    """Accepts the findings. Entries that this run could not judge stay, while their file does."""
     by_baseline: dict[str, dict[str, Project]] = {}
     for project, paths in batch.by_project.items():
         if target := project.configuration.baseline:

@@ -1,11 +1,12 @@
 """Turns the text of `softsync.toml` into `Settings`, with errors that name the key."""
 
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import fields
 from typing import Any, Literal, get_args, get_origin
 
 import cattrs
+from cattrs.cols import homogenous_tuple_structure_factory
 from cattrs.errors import ClassValidationError, ForbiddenExtraKeysError, IterableValidationError
 from cattrs.gen import make_dict_structure_fn, override
 
@@ -67,18 +68,21 @@ def _converter() -> cattrs.Converter:
             raise UserError(not_among("value", str(value), get_args(kind)))
         return value
 
+    def of(origin: object) -> Callable[[Any], bool]:
+        return lambda kind: get_origin(kind) is origin
+
     def checked(container: type, hook: Any) -> Any:
         return lambda value, kind: hook(exact(value, container), kind)
 
     for scalar in (str, int, bool):
         converter.register_structure_hook(scalar, exact)
-    converter.register_structure_hook_func(lambda kind: get_origin(kind) is Literal, choice)
+    converter.register_structure_hook_func(of(Literal), choice)
     converter.register_structure_hook_factory(
-        lambda kind: get_origin(kind) is tuple,
-        lambda kind: checked(list, cattrs.cols.homogenous_tuple_structure_factory(kind, converter)),
+        of(tuple),
+        lambda kind: checked(list, homogenous_tuple_structure_factory(kind, converter)),
     )
     converter.register_structure_hook_factory(
-        lambda kind: get_origin(kind) is dict,
+        of(dict),
         lambda kind: checked(dict, converter.gen_structure_mapping(kind)),
     )
     for table in (UserApi, Settings):
@@ -101,7 +105,7 @@ def _explain(error: BaseException, key: str) -> Iterator[Message]:
             for inner, item in error.group_exceptions()[0]:
                 index = item.index
                 yield from _explain(
-                    inner, f"{key}[{index}]" if type(index) is int else inside + index
+                    inner, f"{key}[{index}]" if type(index) is int else f"{inside}{index}"
                 )
         case ForbiddenExtraKeysError():
             valid = [*keys_of(error.cl), *(() if key else ("version",))]

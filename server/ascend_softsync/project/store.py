@@ -1,6 +1,7 @@
-"""What depends on one text alone: the text, its parse and a few facts. Buffers win over the disk."""
+"""What depends on one text alone: itself, its parse and a few facts. Buffers win over the disk."""
 
 from collections import OrderedDict
+from contextlib import suppress
 from typing import NamedTuple
 
 from ascend_softsync import syntax
@@ -17,6 +18,8 @@ _TEXT_BUDGET = 24 << 20
 
 _EMPTY = SourceText(b"")
 
+NO_CHANGE = BodyChange((), frozenset())
+
 
 class Facts(NamedTuple):
     """All that the index keeps of a file."""
@@ -32,7 +35,6 @@ class Facts(NamedTuple):
 class Store:
     def __init__(self) -> None:
         self.buffers: dict[str, SourceText] = {}
-        self.parsed_bytes = 0  # of the files that are not open
         self._texts: OrderedDict[str, SourceText] = OrderedDict()
         self._text_bytes = 0
         # A parse holds on to its text, so that the two agree even if the disk changes unnoticed.
@@ -41,12 +43,7 @@ class Store:
 
     def text(self, path: str) -> SourceText:
         """Empty for a file that cannot be read."""
-        if (text := self.buffers.get(path)) is not None:
-            return text
-        if parsed := self._documents.get(path):
-            return parsed[1]
-        if (text := self._texts.get(path)) is not None:
-            self._texts.move_to_end(path)
+        if (text := self._held(path)) is not None:
             return text
         try:
             text = SourceText(_load(path)[0])
@@ -78,12 +75,12 @@ class Store:
         if path not in self._refusals:
             text = self.text(path)
             try:
-                document = syntax.Document(path, text.data, incremental=path in self.buffers)
+                # That costs nothing before the first edit, and any file may yet be opened.
+                document = syntax.Document(path, text.data, incremental=True)
             except UserError as error:
                 self._refusals[path] = error.reason
             else:
                 self._documents[path] = document, text
-                self.parsed_bytes += 0 if path in self.buffers else len(text.data)
                 return document.outline
         return Outline(path)
 
@@ -93,36 +90,61 @@ class Store:
         return self._refusals.get(path)
 
     def edit(self, path: str, data: bytes) -> BodyChange | None:
-        """Sets a buffer's text. Returns what changed, if that is only bodies of functions."""
-        if path not in self.buffers or path not in self._documents:
-            self.forget(path)
-            self.buffers[path] = SourceText(data)
-            return None
-        text = self.buffers[path] = SourceText(data)
+        """Sets a buffer's text. Returns what changed, if that is known to be only bodies."""
+        old = self._held(path)
+        if old is not None and old.data == data:
+            self.buffers[path] = old
+            return NO_CHANGE
         # Taken out first: a document whose update failed must not stay behind.
-        document, _ = self._documents.pop(path)
+        parsed = self._documents.pop(path, None)
+        self._forget(path)
+        text = self.buffers[path] = SourceText(data)
+        if parsed is None:
+            return None
         try:
-            change = document.update(data)
+            change = parsed[0].update(data)
         except UserError:
             return None
-        self._documents[path] = document, text
+        self._documents[path] = parsed[0], text
         return change
 
-    def forget(self, path: str) -> None:
-        """Drops all that is known of the file, its buffer too."""
-        if (parsed := self._documents.pop(path, None)) and path not in self.buffers:
-            self.parsed_bytes -= len(parsed[1].data)
-        self._text_bytes -= len(self._texts.pop(path, _EMPTY).data)
-        self._refusals.pop(path, None)
-        self.buffers.pop(path, None)
+    def reload(self, path: str) -> BodyChange | None:
+        """Goes back to the disk, from a buffer too. Returns as `edit` does."""
+        if (old := self._held(path)) is not None:
+            with suppress(UserError):
+                if _load(path)[0] == old.data:
+                    self.buffers.pop(path, None)
+                    return NO_CHANGE
+        self._forget(path)
+        return None
 
     def cached(self) -> set[str]:
         return {*self._texts, *self._documents, *self._refusals}
 
+    @property
+    def parsed_bytes(self) -> int:
+        """Of the files that are not open."""
+        parses = self._documents.items()
+        return sum(len(text.data) for path, (_, text) in parses if path not in self.buffers)
+
     def drop_parses(self) -> None:
         """Of the files that are not open. Every analysis must go with them."""
         self._documents = {p: kept for p, kept in self._documents.items() if p in self.buffers}
-        self.parsed_bytes = 0
+
+    def _held(self, path: str) -> SourceText | None:
+        if (text := self.buffers.get(path)) is not None:
+            return text
+        if parsed := self._documents.get(path):
+            return parsed[1]
+        if (text := self._texts.get(path)) is not None:
+            self._texts.move_to_end(path)
+        return text
+
+    def _forget(self, path: str) -> None:
+        self._text_bytes -= len(self._texts.pop(path, _EMPTY).data)
+        self._documents.pop(path, None)
+        self._refusals.pop(path, None)
+        self.buffers.pop(path, None)
 
 
 def _load(path: str) -> tuple[bytes, files.Stamp]:

@@ -82,7 +82,8 @@ def _run_forked(
         while waiting or busy:
             while waiting and len(busy) < jobs:
                 try:
-                    assign(next((idle for idle in pids if idle not in busy), None) or start())
+                    idle = [worker for worker in pids if worker not in busy]
+                    assign(idle[0] if idle else start())
                 except OSError:  # no more processes can be had
                     jobs = len(busy)
             if not busy:

@@ -2,8 +2,7 @@
 
 import os
 import sys
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ascend_softsync import rules
@@ -11,7 +10,7 @@ from ascend_softsync.analysis.overview import Overview
 from ascend_softsync.analysis.session import Analysis
 from ascend_softsync.diagnostics.model import Findings, Fix, Skipped
 from ascend_softsync.fixes import manual
-from ascend_softsync.messages import UserError
+from ascend_softsync.ir import BodyChange
 from ascend_softsync.project import compile_commands, configuration, fixing
 from ascend_softsync.project.configuration import Overrides
 from ascend_softsync.project.identity import is_source, is_uri, within
@@ -58,32 +57,18 @@ class Workspace:
 
     def open(self, path: str, data: bytes) -> None:
         """`data` is UTF-8 without a BOM."""
-        if path in self._store.buffers:
-            self.change(path, data)
-        else:
-            self._store.edit(path, data)
-            self._reread([path])
+        self.change(path, data)
 
     def change(self, path: str, data: bytes) -> None:
-        if path not in self._store.buffers:
-            self.open(path, data)
-        elif data != self._store.buffers[path].data:
-            change = self._store.edit(path, data)
-            for project in self.projects:
-                if project.index.refresh(path):
-                    project.forget_graph()
-                elif change is None:
-                    project.forget_text(path)
-                else:
-                    project.forget_bodies(change)
+        opening = path not in self._store.buffers
+        self._spread({path: self._store.edit(path, data)}, came_or_went=opening)
 
     def close(self, path: str) -> None:
-        self._store.forget(path)
         for project in self.projects:
             if path in project.index.guests:
                 project.index.guests.discard(path)
                 project.forget_graph()
-        self._reread([path])
+        self._spread({path: self._store.reload(path)}, came_or_went=True)
 
     def disk_changed(self, paths: Iterable[str]) -> None:
         """After files or folders were created, changed or deleted."""
@@ -99,15 +84,14 @@ class Workspace:
             prefixes = tuple(folder + os.sep for folder in folders)
             stale.update(path for path in known if path.startswith(prefixes))
             stale.difference_update(self._store.buffers)
-        for path in stale:
-            self._store.forget(path)
+        changes = {path: self._store.reload(path) for path in stale}
         if names & {configuration.NAME, compile_commands.NAME} or self._roots_moved(changed):
             self.set_folders(self.projects.folders)
         for project in self.projects:
             if any(_changes_listing(project, path, path in folders) for path in changed):
                 project.index.list_again()
                 project.forget_graph()
-        self._reread(stale)
+        self._spread(changes, came_or_went=True)
 
     @property
     def indexed(self) -> bool:
@@ -144,12 +128,9 @@ class Workspace:
         """Raises UserError for a bad configuration or baseline."""
         project = self._enter(path)
         baseline = self.projects.baseline(project)
-        if not self._is_checked(project, path):
+        if not (self._is_checked(project, path) and project.can_have_findings(path)):
             return Findings()
-        fault = project.index.facts(path).fault
-        if not fault and not project.can_have_findings(path):
-            return Findings()
-        if fault := fault or self._store.refusal(path):
+        if fault := project.index.facts(path).fault or self._store.refusal(path):
             return Findings(skipped=(Skipped(path, fault),))
         findings = rules.check_file(project.analysis, path, fixes=fixes)
         if baseline is None:
@@ -175,28 +156,31 @@ class Workspace:
         return project.analysis.touched(seed)
 
     def files_that_matter(self) -> Iterator[str]:
-        """The files of the folders, and the open ones, that can have a finding or a protocol.
+        """The files of the folders, and the open ones, that can have a finding or a protocol."""
+        return filter(None, self.matter_steps())
 
-        It analyses as it goes, so a caller that must stay responsive pauses between two files.
+    def matter_steps(self) -> Iterator[str | None]:
+        """`files_that_matter`, with a None wherever a caller that must stay responsive can pause.
+
+        It analyses as it goes. A file is checked fastest just after it was yielded.
         """
-        selection = select(self.projects, self.projects.folders)
-        wanted = {*selection.files, *self._store.buffers}
-        seen: set[str] = set()
-        for path in sorted(wanted):
-            with suppress(UserError):
-                project = self._enter(path)
-                facts = project.index.facts(path)
-                if self._is_checked(project, path) and (facts.may_matter or facts.fault):
-                    project.finish_index()
-                    seen.add(path)
-                    yield path
-        for project in self.projects:
-            project.finish_index()
-            for seed in project.seeds_of_all([p for p in wanted if project.index.is_member(p)]):
-                for path in self.touched(seed, project):
-                    if path in wanted and path not in seen:
-                        seen.add(path)
-                        yield path
+        by_project: dict[Project, list[str]] = {}
+        selection = select(self.projects, list(filter(os.path.isdir, self.projects.folders)))
+        for count, path in enumerate(sorted({*selection.files, *self._store.buffers})):
+            if self._is_checked(project := self.projects.of_file(path), path) or is_uri(path):
+                by_project.setdefault(project, []).append(path)
+            if count % 256 == 0:
+                yield None
+        for project, wanted in by_project.items():
+            yield from (None for _ in project.index_steps())
+            own = set(filter(project.may_matter, wanted))
+            seeds, led_to = set(project.seeds_of_all(wanted)), set(wanted) - own
+            for path in sorted(own | seeds):
+                yield path if path in own else None
+                for other in self.touched(path, project) if path in seeds else ():
+                    if other in led_to:
+                        led_to.remove(other)
+                        yield other
 
     def fix_all(self, paths: Iterable[str], *, unsafe: bool) -> dict[str, SourceText]:
         """The new texts once every fix of these files' findings is applied. Changes nothing."""
@@ -238,13 +222,12 @@ class Workspace:
             for project in self.projects:
                 project.forget_graph()
 
-    def _reread(self, paths: Collection[str]) -> None:
+    def _spread(self, changes: Mapping[str, BodyChange | None], *, came_or_went: bool) -> None:
         for project in self.projects:
-            index = project.index
-            if any([index.came_or_went(paths), *(p in index.known for p in paths)]):
-                for path in paths:
-                    index.refresh(path)
+            if came_or_went and project.index.came_or_went(changes):
                 project.forget_graph()
+            for path, change in changes.items():
+                project.forget_text(path, change)
 
     def _roots_moved(self, changed: list[str]) -> bool:
         """Whether a `.git` came or went. Git touches an existing one all the time."""

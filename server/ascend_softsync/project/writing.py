@@ -29,7 +29,7 @@ class Replacement(NamedTuple):
 
 
 def replace_files(replacements: Sequence[Replacement]) -> None:
-    """Raises UserError. No file has changed then, unless the failure came after the first rename."""
+    """Raises UserError. No file has changed then, unless it came after the first rename."""
     if not replacements:
         return
     journal_folder = os.path.commonpath([os.path.dirname(one.path) for one in replacements])
