@@ -12,6 +12,7 @@ from ascend_softsync.analysis.flow import Access, Flow, walk
 from ascend_softsync.analysis.terms import (
     ADDRESS,
     CORE,
+    LOADED,
     ONE,
     OWN_RANK,
     OWNER,
@@ -27,6 +28,7 @@ from ascend_softsync.analysis.terms import (
 _MOST_ALTERNATIVES = 12
 _MOST_USES = 64
 _DEEPEST_USE = 5
+_MOST_SLOTS = 64
 # A flag that is not at the start of a copy of unknown length still lies near it.
 _NEAR = 4096
 
@@ -71,6 +73,7 @@ class Use:
     blocks: Sum
     stride: Sum
     calls: tuple[Call, ...] = ()  # above the flow's function, innermost first
+    handles: frozenset[Atom] = frozenset()  # the members and parameters it goes through
     open: bool = False  # a caller that is not in `calls` still has a say in it
 
     @property
@@ -99,11 +102,14 @@ def uses(context: Context, flow: Flow, access: Access, through_inlined: bool) ->
         ([access.target, extent.length, extent.blocks, extent.stride], ())
     ]
     for sums, calls in pending:
-        target, length, blocks, stride = (fields.expand(context, value) for value in sums)
         top = calls[-1].flow if calls else flow
+        handles = frozenset(atom for atom in sums[0].summands() if atom.traits & ADDRESS)
+        target = fields.expand(context, fields.as_last_bound(context, top.function, sums[0]))
+        length, blocks, stride = (fields.expand(context, value) for value in sums[1:])
         above = calls_to(context, top.function).calls if target.traits & PARAMETER else ()
         found += [
-            Use(flow, access, a, length, blocks, stride, calls, bool(above)) for a in split(target)
+            Use(flow, access, address, length, blocks, stride, calls, handles, bool(above))
+            for address in split(target)
         ]
         for call in above if len(calls) < _DEEPEST_USE else ():
             if len(pending) < _MOST_USES and call not in calls:
@@ -119,14 +125,11 @@ def _holds(call: Call, access: Access) -> bool:
 
 def split(target: Sum) -> list[Address]:
     """One address for each root that the sum may have."""
-    merged: dict[tuple[str, str, Sum], Address] = {}
-    for alternative in islice(_alternatives(target), _MOST_ALTERNATIVES):
-        if address := _address(alternative):
-            key = (address.root, address.domain, address.offset)
-            # A getter gives this card's window in one arm and any card's in the other.
-            if key not in merged or merged[key].owner is None:
-                merged[key] = address
-    return list(merged.values())
+    found = [a for a in map(_address, islice(_alternatives(target), _MOST_ALTERNATIVES)) if a]
+    # A getter gives this card's window in one arm and any card's in the other.
+    owned = {(a.root, a.domain, a.offset) for a in found if a.owner is not None}
+    kept = (a for a in found if a.owner is not None or (a.root, a.domain, a.offset) not in owned)
+    return list({(a.root, a.domain, a.offset, a.owner): a for a in kept}.values())
 
 
 def _alternatives(target: Sum) -> Iterator[Sum]:
@@ -227,6 +230,8 @@ def match(write: Use, poll: Use) -> Match:
     reach = _reach(write if distance > 0 else poll)
     if reach is not None and abs(distance) < reach:
         return Match.COVERS if distance > 0 else Match.EXACT
+    if any(distance % stride == 0 and abs(distance) <= _MOST_SLOTS * stride for stride in shared):
+        return Match.LOOSE
     strides = _strides(ours if distance > 0 else theirs)
     if any(distance % stride == 0 and abs(distance) <= 8 * stride for stride in strides):
         return Match.LOOSE
@@ -236,7 +241,8 @@ def match(write: Use, poll: Use) -> Match:
 def _strides(address: Address) -> set[Number]:
     """The distances between the slots of neighbouring cores or cards."""
     terms = address.offset.terms.items()
-    return {abs(f) for p, f in terms if len(p) == 1 and p[0].traits & (CORE | RANK) and abs(f) > 1}
+    indices = ((p[0].traits, abs(f)) for p, f in terms if len(p) == 1 and abs(f) > 1)
+    return {step for traits, step in indices if traits & (CORE | RANK) and not traits & LOADED}
 
 
 def _reach(use: Use) -> Number | None:

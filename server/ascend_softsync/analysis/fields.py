@@ -6,7 +6,7 @@ from ascend_softsync import ir
 from ascend_softsync.analysis.callers import calls_to, mentioning
 from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.evaluation import flow_of
-from ascend_softsync.analysis.flow import THIS, Flow, Value
+from ascend_softsync.analysis.flow import THIS, Flow, Invoke, Value
 from ascend_softsync.analysis.memo import memoised
 from ascend_softsync.analysis.terms import (
     ADDRESS,
@@ -36,6 +36,31 @@ def expand(context: Context, value: Sum) -> Sum:
     return substitute(
         value, lambda a: _expansion(context, a).value if a.kind == "field" else None, FIELD
     )
+
+
+def as_last_bound(context: Context, function: ir.Function, value: Sum) -> Sum:
+    """Where several phases bind one address member, the binding of the last one to run before."""
+    for atom in list(value.summands()):
+        if atom.kind == "field" and atom.traits & ADDRESS and len(bindings(context, atom)) > 1:
+            by_function = {binding.flow.function: binding for binding in bindings(context, atom)}
+            if found := _last_called(context, function, by_function, 0):
+                bound = found.value.sum
+                if not bound.traits & PARAMETER and atom not in bound.atoms(FIELD):
+                    value = value - of(atom) + bound
+    return value
+
+
+def _last_called(
+    context: Context, function: ir.Function, candidates: dict[ir.Function, Binding], depth: int
+) -> Binding | None:
+    calls = calls_to(context, function).calls
+    if len(calls) != 1 or depth > 2:
+        return None
+    order = calls[0].flow.order
+    for step in reversed(order[: order.index(calls[0].step)]):
+        if isinstance(step, Invoke) and step.callee in candidates:
+            return candidates[step.callee]
+    return _last_called(context, calls[0].flow.function, candidates, depth + 1)
 
 
 def binders(context: Context, value: Sum) -> list[ir.Function]:

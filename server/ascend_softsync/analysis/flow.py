@@ -127,6 +127,7 @@ class Define(Step):
     value: Value
     whole: bool = True  # false where only an element changes
     delta: Value | None = None  # for `x += delta`
+    certain: bool = True  # false where an unknown call merely could have written the cell
 
 
 @dataclass(slots=True, eq=False)
@@ -220,6 +221,11 @@ class Event(Step):
     name: str
     detail: str = ""  # the pipe or the pair of pipes (`PIPE_ALL`, `MTE3_S`); a template argument
     arguments: tuple[Value, ...] = ()
+
+
+@dataclass(slots=True, eq=False)
+class Unseen(Step):
+    """A statement that calls a function with no body in sight. It might drain a pipe."""
 
 
 @dataclass(slots=True, eq=False)

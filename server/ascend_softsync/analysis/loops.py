@@ -32,7 +32,7 @@ def may_poll(context: Context, function: ir.Function, loop: ir.Loop) -> bool:
                 return True
             if isinstance(node, ir.Name | ir.Member) and node.name not in seen:
                 seen.add(node.name)
-                if _changed_by_method(context, function, loop, node.name):
+                if changed_by_method(context, function, loop, node.name):
                     return True
                 for target, cause in changes:
                     if _root_name(target) == node.name:
@@ -140,7 +140,7 @@ def _reads_memory(context: Context, node: ir.Node) -> bool:
     return False
 
 
-def _changed_by_method(context: Context, function: ir.Function, loop: ir.Loop, name: str) -> bool:
+def changed_by_method(context: Context, function: ir.Function, loop: ir.Loop, name: str) -> bool:
     """Whether the loop calls something that may assign a member or a captured variable."""
     calls = [node.callee for node in _round(loop) if isinstance(node, ir.Call)]
     if any(isinstance(call, ir.Member) and _root_name(call.owner) == name for call in calls):

@@ -27,6 +27,9 @@ class Program(Protocol):
     def closure(self, path: str) -> Sequence[str]:
         """Nearest first, starting with `path`."""
 
+    def relatives(self, path: str) -> Sequence[str]:
+        """Nearest first, starting with `path`."""
+
     def definers(self, path: str, name: str) -> Sequence[str]:
         """The files that may define `name` for code in `path`, nearest first.
 

@@ -113,12 +113,12 @@ class _Walk:
         return _merged(paths)
 
     def _loop(self, loop: Loop, paths: _Paths, jumps: _Jumps) -> _Paths:
+        if self._rules.waits(loop):
+            return []
         skipped = []
         if loop.entry:
             skipped = _assume_all(paths, loop.entry, False) if self._rules.may_skip(loop) else []
             paths = _assume_all(paths, loop.entry, True)
-        if self._rules.waits(loop):
-            return skipped
         inner: _Jumps = defaultdict(list)
         paths = self.run(loop.body, paths, inner)
         paths = self.run(loop.tail, paths + inner.pop("continue", []), inner)

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from ascend_softsync import ir
 from ascend_softsync.analysis import addresses, buffers, fields, writes
 from ascend_softsync.analysis.addresses import Match, Use
+from ascend_softsync.analysis.conditions import conditions
 from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.evaluation import flow_of
 from ascend_softsync.analysis.flow import Access, Frame, Local, Site, Value, walk
 from ascend_softsync.analysis.memo import memoised
-from ascend_softsync.analysis.terms import RANK, Atom, Number
+from ascend_softsync.analysis.terms import PARAMETER, RANK, Atom, Number
 from ascend_softsync.analysis.waits import Wait, waits_in
 
 _ONE_BLOCK = 128
@@ -52,19 +53,27 @@ def _pairing(context: Context, wait: Wait) -> Pairing:
         pairs += [
             Pair(write, poll, quality, _site(write)) for write, quality in _best(matches, poll)
         ]
-    pairs = pairs or _through_one_tensor(context, wait, polls)
+    pairs = pairs or _through_one_tensor(context, wait, polls) or _of_the_same_kit(context, polls)
     return Pairing(wait, polls, pairs, list(resets))
 
 
 def _best(matches: list[tuple[Use, Match]], poll: Use) -> list[tuple[Use, Match]]:
     """Flag and payload often share a root. The closest and smallest writes are the flag."""
-    remote = [write for write, _ in matches if crosses_cards(write, poll)]
-    if remote:
-        matches = [(w, q) for w, q in matches if w in remote or w.address.slots.traits & RANK]
     if any(quality > Match.LOOSE for _, quality in matches):
         matches = [(write, quality) for write, quality in matches if quality > Match.LOOSE]
-    small = [(write, quality) for write, quality in matches if is_small(write)]
-    return small or matches
+    remote = [(write, quality) for write, quality in matches if crosses_cards(write, poll)]
+    if remote:
+        # A card also fills its own slot among those of the others.
+        own = [(w, q) for w, q in matches if (w, q) not in remote and w.address.slots.traits & RANK]
+        return ([m for m in remote if is_small(m[0])] or remote) + [
+            m for m in own if is_small(m[0])
+        ]
+    plausible = [
+        (write, quality)
+        for write, quality in matches
+        if write.length.constant is not None or write.access.value or write.handles & poll.handles
+    ]
+    return [(write, quality) for write, quality in matches if is_small(write)] or plausible
 
 
 def is_small(write: Use) -> bool:
@@ -81,7 +90,8 @@ def crosses_cards(write: Use, poll: Use) -> bool:
 
 def _during(write: Use, wait: Wait) -> bool:
     """A CAS that a lock spins on is its poll, not its release."""
-    return any(write.access.site.node is poll.site.node for poll in wait.polls)
+    atomics = (poll for poll in wait.polls if poll.how in ("cas", "atomic"))
+    return any(write.access.site.node is poll.site.node for poll in atomics)
 
 
 def _is_reset(context: Context, write: Use, poll: Use, wait: Wait) -> bool:
@@ -155,17 +165,9 @@ def _ends_on_zero(wait: Wait) -> bool:
     for poll in wait.polls:
         if poll.kind == "wait":
             return poll.comparison in ("==", "<=") and bool(poll.value and not poll.value.sum.terms)
-        if poll.how in ("cas", "atomic"):
+        if poll.how == "cas" or (poll.how == "atomic" and not poll.api.adds if poll.api else False):
             return True
-    for way in wait.arrivals:
-        test = way.tests[-1]
-        leaves_if = way.jump is not None and dict(way.site.guards).get(test, False)
-        if test.operator in ("==", "!=") and test.cell is None and not test.parts[1].sum.terms:
-            if (test.operator == "==") == leaves_if:
-                return True
-        elif test.operator == "load" and not leaves_if:
-            return True
-    return False
+    return any(c.comparison in ("==", "<=") and not c.target.sum.terms for c in conditions(wait))
 
 
 def _through_one_tensor(context: Context, wait: Wait, polls: list[Use]) -> list[Pair]:
@@ -193,6 +195,31 @@ def _through_one_tensor(context: Context, wait: Wait, polls: list[Use]) -> list[
     return pairs
 
 
+def _of_the_same_kit(context: Context, polls: list[Use]) -> list[Pair]:
+    """A header of wait helpers that nothing here calls has its set helpers beside them."""
+    if len(polls) != 1 or not _left_to_callers(polls[0]):
+        return []
+    poll, pairs = polls[0], []
+    for function in context.program.outline(poll.flow.function.path).functions:
+        if function.owner != poll.flow.function.owner or waits_in(context, function):
+            continue
+        flow = flow_of(context, function)
+        accesses = [
+            step for step in flow.order if isinstance(step, Access) and step.kind != "flush"
+        ]
+        if len(accesses) == 1 and accesses[0].kind == "write" and (value := accesses[0].value):
+            site = accesses[0].site
+            if value.sum.traits & PARAMETER and not _only_passes_on(site.frame, accesses[0]):
+                found = addresses.uses(context, flow, accesses[0], False)
+                pairs += [Pair(w, poll, Match.NONE, site) for w in found[:1] if _left_to_callers(w)]
+    return pairs
+
+
+def _left_to_callers(use: Use) -> bool:
+    root = use.address.atom
+    return not use.open and root.kind == "parameter" and bool(root.traits & PARAMETER)
+
+
 def _variable(address: Value) -> object:
     while address.cell is None and address.parts:
         address = address.parts[0]
@@ -206,6 +233,8 @@ def _site(write: Use) -> Site:
         return site.chain()[-1]
     while site.frame.caller and _only_passes_on(site.frame, access):
         site = site.frame.caller
+    if not site.frame.caller and write.calls and _only_passes_on(site.frame, access):
+        return write.calls[0].step.site
     return site
 
 

@@ -150,7 +150,7 @@ class Finder:
         updates = [
             d
             for d in round_.defines
-            if d.cell in round_.carried and d.cell in round_.sources(d.value.uses)
+            if d.certain and d.cell in round_.carried and d.cell in round_.sources(d.value.uses)
         ]
         moving = round_.addressing() | _compared_with(loop, round_, polls)
         if not fresh and any(
@@ -160,6 +160,9 @@ class Finder:
         steps = [
             u for u in updates if u.cell in moving and not _may_stand_still(u, loop, round_, fresh)
         ]
+        # Wrapping round to the start is a step as well.
+        stepped = {step.cell for step in steps}
+        steps += [d for d in round_.defines if d.cell in stepped and not d.value.uses]
         rules = rounds.Rules(
             frozenset(fresh or polls),
             frozenset(steps),

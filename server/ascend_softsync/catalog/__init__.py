@@ -117,6 +117,11 @@ def vocabulary() -> Vocabulary:
     return Vocabulary(**{k: frozenset(v) if isinstance(v, list) else v for k, v in data.items()})
 
 
+def names_of(*kinds: Kind) -> frozenset[str]:
+    """The built-in names of these kinds, without those that are given as patterns."""
+    return frozenset(name for name, api in _built_in()[0].items() if api.kind in kinds)
+
+
 def _first(patterns: list[tuple[re.Pattern[str], Api]], name: str) -> Api | None:
     return next((api for pattern, api in patterns if pattern.match(name)), None)
 

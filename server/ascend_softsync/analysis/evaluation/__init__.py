@@ -26,7 +26,7 @@ def flow_of(context: Context, function: ir.Function) -> Flow:
         variable = places.declare(machine, parameter.name, sort, parameter.type)
         machine.environment[variable.path] = Value(of(atom), sort)
     statements.run_body(machine, context.body(function).block)
-    steps = machine.steps
+    steps = machine.frame.steps = machine.steps
     return Flow(
         function, machine.frame, steps, list(walk(steps)), machine.environment, machine.bindings
     )

@@ -7,7 +7,7 @@ from ascend_softsync.analysis import buffers, sorts, terms
 from ascend_softsync.analysis.evaluation import expressions, inlining, library, places, tensors
 from ascend_softsync.analysis.evaluation.inlining import Argument
 from ascend_softsync.analysis.evaluation.machine import Machine
-from ascend_softsync.analysis.flow import Define, Memory, Place, Value, Variable
+from ascend_softsync.analysis.flow import Define, Memory, Place, Unseen, Value, Variable
 from ascend_softsync.analysis.naming import rank_traits
 from ascend_softsync.analysis.terms import Atom, of
 from ascend_softsync.catalog import Api, vocabulary
@@ -206,7 +206,8 @@ def unknown(
     result.uses |= frozenset(cell for value in read for cell in buffers.cells(value))
     for buffer in written:
         held = Value(terms.ZERO, sorts.UNKNOWN, operator=name)
-        places.fill(machine, buffer, held, result, node, whole=not all_writable)
+        for step in places.fill(machine, buffer, held, result, node, whole=not all_writable):
+            step.certain = not all_writable
 
     changed = [argument.value.place for argument in arguments if argument.value.place]
     if (
@@ -214,6 +215,7 @@ def unknown(
         and machine.statement.expression is node
         and not on_core
     ):
+        machine.steps.append(Unseen(machine.site(node)))
         changed += [
             a.place
             for a in arguments

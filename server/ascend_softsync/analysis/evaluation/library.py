@@ -66,7 +66,8 @@ def call(machine: Machine, node: ir.Call, api: Api, name: str, template: tuple[s
     elif kind == "report-struct" and values:
         struct = values[0].sort.name
         if record := vocabulary().records.get(struct):
-            fields = places.fields(machine, values[0], struct)
+            fields = _unknown_fields(machine, values[0], struct)
+            fields |= places.fields(machine, values[0], struct)
             machine.steps.append(Report(machine.site(node), record, fields))
     elif kind == "abort":
         machine.steps.append(Jump(machine.site(node), "abort"))
@@ -79,6 +80,17 @@ def call(machine: Machine, node: ir.Call, api: Api, name: str, template: tuple[s
     return result(
         of(Atom("operation", label, 0, tuple(v.sum for v in values), "call")), sorts.UNKNOWN
     )
+
+
+def _unknown_fields(machine: Machine, value: Value, struct: str) -> dict[str, Value]:
+    """Only a record that is seen to be built in braces has defaults in its other fields."""
+    origin = value
+    while origin.source and not isinstance(origin.source.cell, tuple):
+        origin = origin.source
+    if origin.operator == "{}":
+        return {}
+    names = vocabulary().structs[struct]
+    return {name: Value(of(machine.fresh(name)), sorts.UNKNOWN) for name in names}
 
 
 def _at(values: list[Value], position: int | None) -> Value | None:

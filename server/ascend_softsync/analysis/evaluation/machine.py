@@ -33,6 +33,18 @@ class Exits:
     results: list[Value] = field(default_factory=list)
 
 
+@dataclass(slots=True)
+class Live:
+    """An object whose destructor is still to run. The lists tell which loop it was made in."""
+
+    variable: Variable
+    destructor: ir.Function
+    node: ir.Expr
+    frame: Frame
+    breaks: list[Environment]
+    continues: list[Environment]
+
+
 class Machine:
     def __init__(self, context: Context, function: ir.Function) -> None:
         self.context = context
@@ -48,6 +60,7 @@ class Machine:
         self.guards: tuple[Guard, ...] = ()
         self.loops: tuple[Loop, ...] = ()
         self.exits = Exits()
+        self.live: list[Live] = []
         self.polling = False  # inside a loop that may poll, where every call matters
         self.budget = 0  # bytes of source that the current call may still inline
         self.atomic: Api | None = None  # the DMA atomic mode that is on

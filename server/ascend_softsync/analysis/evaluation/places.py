@@ -179,12 +179,15 @@ def fill(
     node: ir.Node,
     whole: bool,
     delta: Value | None = None,
-) -> None:
+) -> list[Define]:
     """An on-core buffer now holds `held`, computed from `cause`."""
+    steps = []
     for cell in buffers.cells(buffer):
         held.source = machine.environment.get(cell) if not whole else None
         machine.environment[cell] = held
-        machine.steps.append(Define(machine.site(node), cell, cause, whole, delta))
+        steps.append(Define(machine.site(node), cell, cause, whole, delta))
+    machine.steps += steps
+    return steps
 
 
 def _store_variable(

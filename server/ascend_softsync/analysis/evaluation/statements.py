@@ -6,7 +6,7 @@ from typing import Any
 
 from ascend_softsync import ir
 from ascend_softsync.analysis import loops, sorts, terms
-from ascend_softsync.analysis.evaluation import calls, expressions, places
+from ascend_softsync.analysis.evaluation import calls, expressions, lifetimes, places
 from ascend_softsync.analysis.evaluation.machine import Exits, Machine
 from ascend_softsync.analysis.flow import (
     THIS,
@@ -26,7 +26,9 @@ def run_body(machine: Machine, body: ir.Block) -> list[Value]:
     """Runs a function's body to its end, and gives the values that it may return."""
     outer, guards = machine.exits, machine.guards
     machine.exits = exits = Exits()
+    live = len(machine.live)
     _sequence(machine, body.statements)
+    lifetimes.leave(machine, live)
     machine.join(exits.returns + [machine.environment] * machine.alive, machine.environment)
     machine.exits, machine.guards = outer, guards
     return exits.results
@@ -58,7 +60,9 @@ def _sequence(machine: Machine, statements: Sequence[ir.Stmt]) -> None:
 
 def _scoped(machine: Machine, statements: Sequence[ir.Stmt]) -> None:
     machine.frame.scopes.append({})
+    live = len(machine.live)
     _sequence(machine, statements)
+    lifetimes.leave(machine, live)
     leave_scope(machine)
 
 
@@ -87,6 +91,7 @@ def _declare(machine: Machine, statement: ir.Declare) -> None:
         )
         if not calls.construct(machine, variable, value, declared):
             places.store(machine, variable, value, declared)
+        lifetimes.declare(machine, variable, declared)
 
 
 def _alias(machine: Machine, statement: ir.Alias) -> None:
@@ -195,10 +200,12 @@ def _generalise(machine: Machine, loop: Loop, targets: list[ir.Expr]) -> None:
     """Adds an unknown amount to all that the loop changes. An address so keeps its root."""
     cells = [path for target in targets if (path := _path_of(machine, target))]
     environment = machine.environment
+    function, statement = machine.frame.function, loop.site.node
+    assert isinstance(statement, ir.Loop)
     for cell, held in environment.items():
-        # A method that the loop calls may change any member.
         if isinstance(cell, tuple) and len(cell) > 1 and held.sum.constant is not None:
-            if cell[0] == THIS or held.source is None or not _is_parameter_object(machine, cell):
+            name = cell[1] if cell[0] == THIS else getattr(cell[0], "name", "")
+            if loops.changed_by_method(machine.context, function, statement, name):
                 cells.append(Variable(cell, held.sort))
     for variable in {variable.path: variable for variable in cells}.values():
         before = environment.get(variable.path)
@@ -211,11 +218,6 @@ def _generalise(machine: Machine, loop: Loop, targets: list[ir.Expr]) -> None:
             environment[variable.path] = Value(
                 start + of(counter), before.sort if before else variable.sort
             )
-
-
-def _is_parameter_object(machine: Machine, cell: tuple[Any, ...]) -> bool:
-    owner = machine.environment.get(cell[:-1])
-    return owner is not None and owner.sort.kind == "object" and owner.sort.cls is None
 
 
 def _path_of(machine: Machine, target: ir.Expr) -> Variable | None:
@@ -243,6 +245,7 @@ def _jump(machine: Machine, statement: ir.Jump) -> None:
         value = expressions.evaluate(machine, statement.value)
         exits.results.append(value)
         machine.steps.append(Define(machine.site(statement), machine.frame, value))
+    lifetimes.jump(machine, statement.keyword)
     environment = dict(machine.environment)
     machine.steps.append(Jump(machine.site(statement), statement.keyword, environment))
     if machine.alive:

@@ -1,0 +1,98 @@
+"""What must be true of the flag when a wait ends, where the exit tests say it plainly."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ascend_softsync.analysis.dependence import Exit
+from ascend_softsync.analysis.flow import Access, Value
+from ascend_softsync.analysis.sorts import INTEGER
+from ascend_softsync.analysis.terms import COMPARISONS, MIRRORED, NEGATED, ZERO, Sum
+from ascend_softsync.analysis.waits import Wait
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """A value that is one word of what a poll read, unchanged."""
+
+    value: Value  # as the test names it
+    load: Value  # the dereference or `GetValue`
+    poll: Access
+    offset: Sum  # bytes from the start of what was read
+
+
+@dataclass(frozen=True, slots=True)
+class Condition:
+    """`reading <comparison> target` holds at the exit."""
+
+    way: Exit
+    reading: Reading
+    comparison: str
+    target: Value
+    only: bool  # nothing else leads out this way
+
+
+def reading(value: Value, polls: tuple[Access, ...]) -> Reading | None:
+    current: Value | None = value
+    while current is not None:
+        if current.operator == "load":
+            return _loaded(value, current, polls)
+        current = current.parts[0] if current.operator in ("cast", "=") else current.source
+    return None
+
+
+def _loaded(value: Value, load: Value, polls: tuple[Access, ...]) -> Reading | None:
+    if isinstance(load.cell, Access):
+        return Reading(value, load, load.cell, ZERO) if load.cell in polls else None
+    held = load.source
+    if held is None or held.operator != "copy" or not isinstance(held.cell, Access):
+        return None
+    offset = load.parts[0].sum - held.parts[0].sum
+    return Reading(value, load, held.cell, offset) if held.cell in polls else None
+
+
+def conditions(wait: Wait) -> list[Condition]:
+    """One for each comparison of the flag that can end the wait."""
+    found = []
+    for way in wait.arrivals:
+        test = way.tests[-1]
+        truth = way.jump is not None and dict(way.site.guards).get(test, True)
+        reasons = list(alternatives(test, truth))
+        for reason in reasons:
+            for comparison, left, right in reason:
+                for one, other, operator in (
+                    (left, right, comparison),
+                    (right, left, MIRRORED[comparison]),
+                ):
+                    if seen := reading(one, wait.polls):
+                        found.append(Condition(way, seen, operator, other, len(reasons) == 1))
+    return found
+
+
+Comparison = tuple[str, Value, Value]
+
+
+def alternatives(test: Value, truth: bool) -> Iterator[list[Comparison]]:
+    """The ways in which the test can come out as `truth`: in each, all comparisons hold."""
+    while test.cell is not None and test.operator != "load" and (known := _test_behind(test)):
+        test = known
+    operator, parts = test.operator if test.cell is None else "", test.parts
+    if operator in ("cast", "!"):
+        yield from alternatives(parts[0], truth != (operator == "!"))
+    elif operator in ("&&", "||") and truth == (operator == "||"):
+        for part in parts:
+            yield from alternatives(part, truth)
+    elif operator in ("&&", "||"):
+        rights = list(alternatives(parts[1], truth))[:4]
+        yield from (left + right for left in alternatives(parts[0], truth) for right in rights)
+    elif operator in COMPARISONS:
+        yield [(operator if truth else NEGATED[operator], parts[0], parts[1])]
+    else:
+        yield [("!=" if truth else "==", test, Value(ZERO, INTEGER))]
+
+
+def _test_behind(variable: Value) -> Value | None:
+    """The comparison that a boolean variable or a helper's result was given."""
+    current = variable.source
+    while current is not None and current.operator not in (*COMPARISONS, "&&", "||", "!"):
+        current = current.source if current.operator != "load" else None
+    return current

@@ -1,0 +1,101 @@
+"""Which code may make a report or move a fuse scope, judged by its words alone.
+
+That is a *mark*: one of the catalog's macros, a call into `Sanitizer`, or a wrapper of either.
+Most projects have none, and these tests spare them all further work.
+"""
+
+from collections.abc import Iterable
+
+from ascend_softsync import ir
+from ascend_softsync.analysis.context import Context
+from ascend_softsync.analysis.memo import memoised
+from ascend_softsync.catalog import names_of
+
+MARKS = names_of("scope-start", "scope-end", "report", "report-struct")
+_DEEPEST_WRAPPER = 4
+
+
+def marking(context: Context, path: str) -> list[ir.Function]:
+    """The functions of the file that may mark. The library's own macros are not among them."""
+    if not _names(context, path):
+        return []
+    return [
+        function
+        for function in context.program.outline(path).functions
+        if may_mark(context, function)
+        and not (function.origin == "macro" and _is_catalogued(context, function))
+    ]
+
+
+@memoised
+def may_mark(context: Context, function: ir.Function) -> bool:
+    names = _names(context, function.path)
+    return bool(names) and _uses(function, names)
+
+
+@memoised
+def in_reach(context: Context, path: str) -> bool:
+    """Whether anything that shares a translation unit with the file may mark."""
+    return bool(_with_marks(context, context.program.relatives(path)))
+
+
+@memoised
+def _names(context: Context, path: str) -> frozenset[str]:
+    """The marks that the file can see. Empty if nothing that it includes has any."""
+    program = context.program
+    files = _with_marks(context, program.closure(path))
+    if not files:
+        return frozenset()
+    known, newest = set(MARKS), MARKS
+    for _ in range(_DEEPEST_WRAPPER):
+        newest = frozenset(
+            _name(function)
+            for file in files
+            for function in program.outline(file).functions
+            if not function.kernel
+            and _uses(function, newest)
+            and not _is_catalogued(context, function)
+        ).difference(known)
+        known |= newest
+        for name in newest:
+            context.memo.depend_on(("word", name))
+        words = [name.encode() for name in newest]
+        files = [f for f in program.closure(path) if any(w in program.text(f).data for w in words)]
+    return frozenset(known)
+
+
+def _name(function: ir.Function) -> str:
+    """An operator or a destructor is reached through its class."""
+    return function.name if function.name.isidentifier() else function.owner or function.name
+
+
+def _uses(function: ir.Function, names: frozenset[str]) -> bool:
+    return not names.isdisjoint(function.words)
+
+
+def _is_catalogued(context: Context, function: ir.Function) -> bool:
+    name = function.name
+    return name.startswith("MSTX_SOFT_SYNC_") or (
+        not function.owner and context.catalog.find(name) is not None
+    )
+
+
+def _with_marks(context: Context, paths: Iterable[str]) -> list[str]:
+    known, found = _scanned(context), []
+    for path in paths:
+        if path not in known:
+            data = context.program.text(path).data
+            known[path] = (b"MSTX_" in data or b"Sanitizer" in data) and any(
+                name.encode() in data for name in MARKS
+            )
+        if known[path]:
+            found.append(path)
+    return found
+
+
+@memoised
+def _scanned(context: Context) -> dict[str, bool]:
+    """Filled as files are asked about, and dropped when a mark comes or goes anywhere."""
+    for name in MARKS:
+        context.memo.depend_on(("word", name))
+    return {}
