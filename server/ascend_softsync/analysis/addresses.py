@@ -234,7 +234,7 @@ def match(write: Use, poll: Use) -> Match:
         return Match.LOOSE
     strides = _strides(ours if distance > 0 else theirs)
     if any(distance % stride == 0 and abs(distance) <= 8 * stride for stride in strides):
-        return Match.LOOSE
+        return Match.EXACT
     return Match.LOOSE if reach is None and abs(distance) < _NEAR else Match.NONE
 
 

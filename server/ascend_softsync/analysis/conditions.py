@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 from ascend_softsync.analysis.dependence import Exit
 from ascend_softsync.analysis.flow import Access, Value
@@ -66,6 +67,25 @@ def conditions(wait: Wait) -> list[Condition]:
                     if seen := reading(one, wait.polls):
                         found.append(Condition(way, seen, operator, other, len(reasons) == 1))
     return found
+
+
+def outcome(wait: Wait, way: Exit) -> Literal["arrived", "gave-up", "either"]:
+    """What it means that the loop was left this way."""
+    if way not in wait.arrivals:
+        return "gave-up"
+    if any(condition.only for condition in conditions(wait) if condition.way is way):
+        return "arrived"
+    test = way.tests[-1]
+    sources = wait.sources(test)
+    if sources & wait.counters:
+        return "gave-up" if sources.isdisjoint(wait.polls) and way.jump else "either"
+    truth = way.jump is not None and dict(way.site.guards).get(test, True)
+    polled = (
+        any(wait.depends(side) for _, *sides in reason for side in sides)
+        for reason in alternatives(test, truth)
+    )
+    decided = bool(sources.intersection(wait.polls)) or not wait.counters
+    return "arrived" if decided and all(polled) else "either"
 
 
 Comparison = tuple[str, Value, Value]

@@ -42,12 +42,19 @@ def as_last_bound(context: Context, function: ir.Function, value: Sum) -> Sum:
     """Where several phases bind one address member, the binding of the last one to run before."""
     for atom in list(value.summands()):
         if atom.kind == "field" and atom.traits & ADDRESS and len(bindings(context, atom)) > 1:
-            by_function = {binding.flow.function: binding for binding in bindings(context, atom)}
-            if found := _last_called(context, function, by_function, 0):
+            if found := last_binding(context, function, atom):
                 bound = found.value.sum
                 if not bound.traits & PARAMETER and atom not in bound.atoms(FIELD):
                     value = value - of(atom) + bound
     return value
+
+
+def last_binding(context: Context, function: ir.Function, field: Atom) -> Binding | None:
+    """The binding in force when the function begins, if the source leaves only one."""
+    found = bindings(context, field)
+    if len(found) == 1:
+        return found[0]
+    return _last_called(context, function, {binding.flow.function: binding for binding in found}, 0)
 
 
 def _last_called(

@@ -35,6 +35,17 @@ class Wait:
     arrivals: tuple[Exit, ...] = ()  # the exits that what is polled decides
     others: tuple[Access, ...] = ()  # GM reads and writes in the loop that are no poll
     progress: bool = False  # it goes on to the next flag when one has come
+    dependence: Dependence | None = None
+    counters: frozenset[Cell] = frozenset()  # what counts the rounds or the time
+
+    def sources(self, value: Value) -> set[Cell]:
+        """What the value is computed from within a round."""
+        return self.dependence.sources(value.uses) if self.dependence else set()
+
+    def depends(self, value: Value) -> bool:
+        """Whether what is polled has a say in the value."""
+        found = self.dependence.sources(value.uses, control=True) if self.dependence else set()
+        return not found.isdisjoint(self.polls)
 
     @property
     def site(self) -> Site:
@@ -188,6 +199,8 @@ class Finder:
             tuple(way for way in round_.exits if _decided_by(way, flags, round_)),
             tuple(a for a in round_.accesses if a.kind != "flush" and a not in flags),
             any(update.cell in round_.addressing() for update in updates),
+            round_,
+            frozenset(update.cell for update in updates if update.cell in deciding),
         )
 
     def _link_buffers(self, round_: Dependence, deciding: set[Cell]) -> bool:

@@ -163,6 +163,7 @@ def _access(machine: Machine, node: ir.Call, api: Api, values: list[Value]) -> V
         access.comparison = (
             COMPARE_OPS[int(code)] if code in range(len(COMPARE_OPS)) and code is not None else ""
         )
+        access.environment = dict(machine.environment)
         machine.steps.append(access)
     if api.kind in ("load", "atomic", "cas"):
         read = Access(site, "read", address, "direct", access.extent, rank=rank, api=api)

@@ -1,0 +1,104 @@
+"""Barriers: scopes round the set and the poll, and one report after the poll."""
+
+from functools import partial
+
+from ascend_softsync.analysis import fields
+from ascend_softsync.analysis.conditions import Condition
+from ascend_softsync.analysis.protocols import Protocol
+from ascend_softsync.analysis.terms import ONE, SLOT, Atom, of
+from ascend_softsync.fixes import draining, set_side, slots, values, wait_side
+from ascend_softsync.fixes.core_flags import CORE_COUNT, only_core
+from ascend_softsync.fixes.kernel_type import core_kind, kernel_type
+from ascend_softsync.fixes.plan import CORE, Plan, flag, macro
+from ascend_softsync.fixes.points import SetPoint, WaitPoint, set_points, wait_points
+from ascend_softsync.fixes.spelling import Speller, Unspellable, operand
+
+_RANK_COUNT = of(Atom("name", "rank count"))
+
+
+def place(plan: Plan, protocol: Protocol) -> None:
+    sets = set_points(plan.context, protocol.sets[0], lambda _: True)
+    for point in sets:
+        set_side.surround(plan, point, [])
+    report = _between_cards if protocol.scope == "card" else _on_one_card
+    for wait in wait_points(plan.context, protocol.waits[0], lambda _: True):
+        if not wait.side.coverage.reported:
+            wait_side.surround(plan, wait, partial(report, plan, sets[0], wait))
+
+
+def _pipe_all(arrival: SetPoint) -> str:
+    """A barrier publishes nothing without it, but it must not vouch for data that races."""
+    return flag(draining.pending_at_set(arrival) != "racing")
+
+
+def _on_one_card(
+    plan: Plan, arrival: SetPoint, point: WaitPoint, speller: Speller, _: list[Condition]
+) -> list[str]:
+    kind = core_kind(point, point.wait.polls[0])
+    if kind is None and kernel_type(point) is None:
+        plan.assume("one-kind")
+    elif kind is None:
+        return [
+            macro("CROSS_CORE_BARRIER_REPORT_EX", plan.todo("one-kind"), "true", _pipe_all(arrival))
+        ]
+    try:
+        count, everyone = (_total if arrival.step.adds else _scanned)(plan, arrival, point, speller)
+    except Unspellable:
+        if plan.strict:
+            raise
+        count, everyone = plan.todo("core-count"), True
+    report = macro("CROSS_CORE_BARRIER_REPORT_EX", count, "true", _pipe_all(arrival))
+    return [report if everyone else macro("WHEN", f"{CORE} < {operand(count)}", report)]
+
+
+def _scanned(plan: Plan, arrival: SetPoint, point: WaitPoint, speller: Speller) -> tuple[str, bool]:
+    """The number of slots, each of which one core fills, and whether no other core gets here."""
+    pair = arrival.pairs[0]
+    write = pair.write.address
+    if len(write.slots.terms) != 1 or pair.poll.address.offset != write.offset - write.slots:
+        raise Unspellable
+    if bound := slots.scan_bound(point):
+        text, total = speller.text(bound), bound.sum
+    else:
+        polled = slots.polled(point, speller)
+        if not slots.all_awaited(point, polled):
+            raise Unspellable
+        text, total = polled.count, polled.total
+    total = fields.expand(plan.context, total)
+    if total.traits & SLOT:
+        raise Unspellable
+    return text, total == CORE_COUNT and kernel_type(point) in ("aiv", "aic")
+
+
+def _total(plan: Plan, arrival: SetPoint, point: WaitPoint, speller: Speller) -> tuple[str, bool]:
+    wanted, added = values.expected(point), arrival.step.value
+    if len(wanted) != 1 or wanted[0][0] not in ("==", ">=") or added is None or added.sum != ONE:
+        raise Unspellable
+    total = fields.expand(plan.context, wanted[0][1].sum)
+    if total.traits & SLOT or not point.once():
+        raise Unspellable
+    count = speller.text(wanted[0][1])
+    if total != CORE_COUNT or point.step.site.guards or kernel_type(point) not in ("aiv", "aic"):
+        plan.assume("participants", count=count)
+    return count, True
+
+
+def _between_cards(
+    plan: Plan, arrival: SetPoint, point: WaitPoint, speller: Speller, _: list[Condition]
+) -> list[str]:
+    wanted, added = values.expected(point), arrival.step.value
+    cards, cores = None, None
+    if (
+        len(wanted) == 1
+        and (added is None or added.sum == ONE)
+        and point.once()
+        and arrival.step.rank
+    ):
+        total = fields.expand(plan.context, wanted[0][1].sum)
+        if total == _RANK_COUNT * CORE_COUNT and not point.guards() and kernel_type(point) == "aiv":
+            cards, cores = "aclshmem_n_pes()", "AscendC::GetBlockNum()"
+        elif total == _RANK_COUNT and only_core(point):
+            cards, cores = "aclshmem_n_pes()", "1"
+    plan.assume("all-cards")
+    counts = (cards or plan.todo("card-count"), cores or plan.todo("cores-per-card"))
+    return [macro("CROSS_NPU_BARRIER_REPORT", *counts, "true", _pipe_all(arrival))]

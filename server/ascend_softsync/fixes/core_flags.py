@@ -1,0 +1,243 @@
+"""On one card: a set for each consumer, and a wait that must name its producer."""
+
+from functools import partial
+
+from ascend_softsync.analysis import fields, reports
+from ascend_softsync.analysis.addresses import Match
+from ascend_softsync.analysis.conditions import Condition
+from ascend_softsync.analysis.flow import Access, Value
+from ascend_softsync.analysis.protocols import Protocol
+from ascend_softsync.analysis.shapes import reads_many
+from ascend_softsync.analysis.terms import CORE as CORE_TRAIT
+from ascend_softsync.analysis.terms import NEGATED, ONE, SLOT, Atom, Number, of
+from ascend_softsync.fixes import draining, keys, set_side, slots, values, wait_side
+from ascend_softsync.fixes.kernel_type import core_kind, kernel_type
+from ascend_softsync.fixes.plan import CORE, Plan, flag, macro
+from ascend_softsync.fixes.points import Point, SetPoint, WaitPoint, set_points, wait_points
+from ascend_softsync.fixes.signals import access_of
+from ascend_softsync.fixes.spelling import Speller, Unspellable
+
+_CORE = Atom("core", "core", CORE_TRAIT)
+CORE_COUNT = of(Atom("name", "core count"))
+
+
+def only_core(point: Point) -> Value | None:
+    """`k`, where the point is reached only under `core == k`."""
+    for test, truth in point.guards():
+        comparison = test.operator if truth else NEGATED.get(test.operator)
+        if comparison == "==" and test.cell is None:
+            for one, other in (test.parts, test.parts[::-1]):
+                left, right = (fields.expand(point.context, side.sum) for side in (one, other))
+                if left == of(_CORE) and not right.traits & SLOT:
+                    return other
+    return None
+
+
+class CoreFlags:
+    def __init__(self, plan: Plan, protocol: Protocol) -> None:
+        self.plan, self.protocol = plan, protocol
+        self.sets = [p for side in protocol.sets for p in set_points(plan.context, side, _usable)]
+        self.waits = [
+            p for side in protocol.waits for p in wait_points(plan.context, side, _usable)
+        ]
+        many = any(reads_many(point.side.pairing) for point in self.waits)
+        self.rounds = values.rounds_of(self.sets, self.waits, many)
+        kinds = {kernel_type(point) for point in (*self.sets, *self.waits)}
+        plan.mix = None if len(kinds) != 1 or None in kinds else kinds == {"mix"}
+        self.clash = False
+
+    def place(self) -> None:
+        plan = self.plan
+        if not all(point.function.kernel for point in (*self.sets, *self.waits)):
+            plan.assume("only-writers")
+        done = [point for point in self.sets if point.reports(reports.OF_A_SET)]
+        reported = [point for point in self.waits if point.side.coverage.reported]
+        self.clash = not all(
+            plan.agree(point.function, self._set(point)) for point in done
+        ) or not all(
+            plan.agree(p.function, wait_side.lines_after(plan, p, partial(self._wait, p)))
+            for p in reported
+        )
+        for point in self.sets:
+            if point not in done:
+                set_side.surround(plan, point, self._set(point))
+        for wait in self.waits:
+            if wait not in reported:
+                wait_side.surround(plan, wait, partial(self._wait, wait))
+
+    def _place(self, speller: Speller, access: Access) -> str:
+        pairs = [pair for side in self.protocol.sets for pair in side.pairs]
+        if self.clash:
+            return self.plan.todo("existing-key")
+        if any(pair.match < Match.EXACT for pair in pairs):
+            return self.plan.todo("flag-word")
+        if any(len({poll.target for poll in point.wait.polls}) > 1 for point in self.waits):
+            return self.plan.todo("which-flag")
+        return self.plan.field("place", lambda: keys.pointer(speller, access))
+
+    def _set(self, point: SetPoint) -> list[str]:
+        plan, speller = self.plan, point.speller()
+        place = self._place(speller, point.step)
+        turn = (
+            plan.field("round", partial(self.rounds.of_set, point))
+            if self.rounds.kind == "value"
+            else "0"
+        )
+        drains = draining.pending_at_set(point) == "queued" or set_side.carries_payload(point)
+        if drains:
+            plan.assume("drain")
+
+        def report(place: str, consumer: str) -> str:
+            return macro(
+                "CROSS_CORE_SET_FLAG_REPORT", macro("EVENT_ID", place, turn, consumer), flag(drains)
+            )
+
+        consumers = {
+            only.sum.constant if (only := only_core(wait)) else None for wait in self.waits
+        }
+        pitch = self._pitch_of_consumers(point)
+        if len(consumers) == 1 and (consumer := consumers.pop()) is not None and not pitch:
+            return [f"{report(place, str(consumer))};"]
+        if pitch:
+            place = f"(uint64_t)({place}) + mstxCore * {int(pitch)}"
+        elif self._fills_several(point, speller):
+            place = plan.todo("flag-word")
+        count = "AscendC::GetBlockNum()" if plan.mix is False else "2 * AscendC::GetBlockNum()"
+        return [f"{macro('FOR_EACH', 'mstxCore', '0', count, report(place, 'mstxCore'))};"]
+
+    def _pitch_of_consumers(self, point: SetPoint) -> Number | None:
+        """The slot distance, where one write fills a slot for each consumer in turn."""
+        apart = {pair.poll.address.offset - pair.write.address.offset for pair in point.pairs}
+        difference = apart.pop()
+        if (
+            not apart
+            and list(difference.terms) == [(_CORE,)]
+            and not point.pairs[0].write.address.slots.traits & CORE_TRAIT
+        ):
+            return difference.terms[_CORE,]
+        return None
+
+    def _fills_several(self, point: SetPoint, speller: Speller) -> bool:
+        try:
+            return slots.filled(point, speller) is not None
+        except Unspellable:
+            return True
+
+    def _wait(self, point: WaitPoint, speller: Speller, _: list[Condition]) -> list[str]:
+        plan, poll = self.plan, point.wait.polls[0]
+        place = plan.todo("each-arrival") if point.wait.progress else self._place(speller, poll)
+        turn = plan.field("core-round", partial(self._round, point, speller))
+        kinds = {core_kind(one, one.step) for one in self.sets}
+        slot = "AIC_SLOT" if kinds == {"aic"} else "AIV_SLOT"
+
+        def report(place: str, producer: str) -> str:
+            known = len(kinds) == 1 and None not in kinds and self.protocol.scope == "core"
+            peer = macro(slot, producer) if known else plan.todo("producer-slot")
+            return macro("CROSS_CORE_WAIT_FLAG_REPORT", macro("EVENT_ID", place, turn, CORE), peer)
+
+        if any(one.step.adds for one in self.sets):
+            count = plan.field("producer-count", partial(self._adders, point, speller))
+            return [macro("FOR_EACH", "mstxCore", "0", count, report(place, "mstxCore"))]
+        if not reads_many(point.side.pairing):
+            return [report(place, plan.field("producer", partial(self._producer, point, speller)))]
+        try:
+            polled, first = slots.polled(point, speller), self._shift(point, own=False)
+            stride = (
+                poll.extent.stride.constant if poll.extent and poll.extent.blocks != ONE else None
+            )
+            if not slots.all_awaited(point, polled) or stride not in (
+                None,
+                slots.pitch(self.sets[0].pairs[0].write.address),
+            ):
+                raise Unspellable
+            count, at = polled.count, f"(uint64_t)({place}) + mstxSlot * {polled.stride}"
+            return [macro("FOR_EACH", "mstxSlot", "0", count, report(at, _plus("mstxSlot", first)))]
+        except Unspellable:
+            if plan.strict:
+                raise
+            each = report(plan.todo("place"), plan.todo("producer"))
+            return [macro("FOR_EACH", "mstxSlot", "0", plan.todo("slot-count"), each)]
+
+    def _round(self, point: WaitPoint, speller: Speller) -> str:
+        """A wait uses its set up, so each pass needs a round of its own."""
+        if values.ends_unset(point):
+            raise Unspellable
+        if self.rounds.kind == "fixed":
+            if not point.once():
+                raise Unspellable
+            return "0"
+        wanted = values.expected(point)
+        target = self.rounds.matching(point)
+        if target is None and len(wanted) == 1 and wanted[0][0] == "==" and point.once():
+            target = wanted[0][1]
+        in_step = all(
+            one.flow is point.flow and one.step.site.loops == point.step.site.loops
+            for one in self.sets
+        )
+        if target is None or not (
+            point.once() or (in_step and values.varies(point) and len(point.step.site.loops) == 1)
+        ):
+            raise Unspellable
+        return self.rounds.of_target(speller, target)
+
+    def _producer(self, point: WaitPoint, speller: Speller) -> str:
+        mine = [one for one in self.sets if any(p in point.side.pairing.pairs for p in one.pairs)]
+        guards = [only_core(one) for one in mine]
+        if guards and all(guards) and len({guard.sum for guard in guards if guard}) == 1:
+            assert guards[0] is not None
+            return speller.text(guards[0])
+        own = bool(
+            point.side.pairing.polls
+            and point.side.pairing.polls[0].address.slots.traits & CORE_TRAIT
+        )
+        return _plus(CORE if own else "", self._shift(point, own))
+
+    def _shift(self, point: WaitPoint, own: bool) -> int:
+        """Solves the set's `a * core + b` for the polled slot: its writer, less the own core if `own`."""
+        shifts = set()
+        for pair in point.side.pairing.pairs:
+            pitch = pair.write.address.offset.terms.get((_CORE,))
+            apart = pair.poll.address.offset - pair.write.address.offset
+            distance = (apart if own else apart + of(_CORE).scaled(pitch or 0)).constant
+            shifts.add(
+                distance / pitch
+                if pitch and distance is not None and not distance % pitch
+                else None
+            )
+        if len(shifts) != 1 or (shift := shifts.pop()) is None:
+            raise Unspellable
+        return int(shift)
+
+    def _adders(self, point: WaitPoint, speller: Speller) -> str:
+        """The number of cores, if each of them adds one, once, and the wait is for them all."""
+        wanted, context = values.expected(point), self.plan.context
+        if (
+            len(self.sets) != 1
+            or len(wanted) != 1
+            or wanted[0][0] not in ("==", ">=")
+            or self.plan.mix is not False
+        ):
+            raise Unspellable
+        adder = self.sets[0]
+        selective = any(
+            fields.expand(context, test.sum).traits & SLOT for test, _ in adder.guards()
+        )
+        if selective or not adder.once() or adder.step.value is None or adder.step.value.sum != ONE:
+            raise Unspellable
+        if fields.expand(context, wanted[0][1].sum) != CORE_COUNT:
+            raise Unspellable
+        return speller.text(wanted[0][1])
+
+
+def _usable(point: Point) -> bool:
+    try:
+        keys.pointer(point.speller(), access_of(point))
+    except Unspellable:
+        return False
+    return True
+
+
+def _plus(base: str, shift: int) -> str:
+    if not base or not shift:
+        return base or str(shift)
+    return f"{base} {'+' if shift > 0 else '-'} {abs(shift)}"

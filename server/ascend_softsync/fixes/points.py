@@ -1,0 +1,181 @@
+"""Where a side's report can stand: in its own function, or at the calls that lead there."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from ascend_softsync import ir
+from ascend_softsync.analysis import reports
+from ascend_softsync.analysis.callers import calls_to
+from ascend_softsync.analysis.context import Context
+from ascend_softsync.analysis.evaluation import flow_of
+from ascend_softsync.analysis.flow import (
+    Access,
+    Environment,
+    Flow,
+    Guard,
+    Invoke,
+    Loop,
+    Report,
+    Site,
+    Step,
+    walk,
+)
+from ascend_softsync.analysis.protocols import SetSide, WaitSide
+from ascend_softsync.analysis.sets import Pair
+from ascend_softsync.analysis.waits import Wait, finder_of
+from ascend_softsync.fixes.spelling import Speller
+
+_MOST_CALLS = 12
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Point:
+    """A step, in the flow of the function whose text gets the report."""
+
+    context: Context
+    flow: Flow
+    step: Step
+
+    @property
+    def site(self) -> Site:
+        """The step itself, or the call that it is inlined into."""
+        return self.step.site.chain()[-1]
+
+    @property
+    def function(self) -> ir.Function:
+        return self.flow.function
+
+    @property
+    def outer(self) -> Step:
+        node = self.site.node
+        if node is self.step.site.node:
+            return self.step
+        return next(s for s in self.flow.order if isinstance(s, Invoke) and s.site is self.site)
+
+    def speller(self, environment: Environment | None = None) -> Speller:
+        step = self.outer
+        if environment is None:
+            environment = (
+                step.after if isinstance(step, Loop) else getattr(step, "environment", None)
+            )
+        return Speller(self.context, self.flow, environment or {})
+
+    def reports(self, records: tuple[str, ...]) -> list[Report]:
+        return reports.following(self.context, self.flow, self.step, records)
+
+    def ancestry(self) -> list[Site] | None:
+        """This site and the calls above it; None if the function is called from several places."""
+        sites, function = [self.step.site], self.function
+        while len(sites) < _MOST_CALLS and (calls := calls_to(self.context, function).calls):
+            # A kernel often has one call for each data type, of which one runs.
+            if len(calls) > 1:
+                return (
+                    sites
+                    if all(c.flow.function.kernel and not c.step.site.loops for c in calls)
+                    else None
+                )
+            sites.append(calls[0].step.site)
+            function = calls[0].flow.function
+        return sites
+
+    def guards(self) -> list[Guard]:
+        return [guard for site in self.ancestry() or [self.step.site] for guard in site.guards]
+
+    def once(self) -> bool:
+        """Whether a core gets here at most once in a launch."""
+        sites = self.ancestry()
+        return sites is not None and not any(site.loops for site in sites)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class SetPoint(Point):
+    step: Access
+    pairs: tuple[Pair, ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class WaitPoint(Point):
+    wait: Wait
+    side: WaitSide
+
+
+def set_points(context: Context, side: SetSide, usable: Callable[[Point], bool]) -> list[SetPoint]:
+    """For each way to the set, the innermost usable place; or else the set itself."""
+    found: dict[ir.Node, SetPoint] = {}
+    for pair in side.pairs:
+        levels = list(_levels(context, pair))
+        point = next((point for point in levels if usable(point)), levels[0])
+        known = found.get(point.site.node, point)
+        pairs = (*known.pairs, pair) if known is not point else (pair,)
+        found[point.site.node] = SetPoint(context, known.flow, known.step, pairs)
+    return list(found.values())
+
+
+def _levels(context: Context, pair: Pair) -> Iterator[SetPoint]:
+    write = pair.write
+    chain = [*write.step.site.chain(), *(call.step.site for call in write.calls)]
+    start = next(position for position, site in enumerate(chain) if site.node is pair.site.node)
+    given = False
+    for end in range(start, len(chain)):
+        flow, nodes = (
+            flow_of(context, chain[end].function),
+            [site.node for site in chain[: end + 1]],
+        )
+        for step in flow.order:
+            if isinstance(step, Access) and step.kind == "write" and step.site.node is nodes[0]:
+                if [site.node for site in step.site.chain()] == nodes:
+                    given = True
+                    yield SetPoint(context, flow, step, (pair,))
+                    break
+    if not given:
+        yield SetPoint(context, write.flow, write.step, (pair,))
+
+
+def wait_points(
+    context: Context, side: WaitSide, usable: Callable[[Point], bool]
+) -> list[WaitPoint]:
+    """The loop if it is usable, or else every call to it if they all are; or else the loop."""
+    wait = side.pairing.wait
+    own = WaitPoint(context, wait.flow, wait.step, wait, side)
+    if usable(own) and not (_rereads(wait) and _at_calls(own, usable, 1)):
+        return [own]
+    return _at_calls(own, usable, 2) or [own]
+
+
+def _at_calls(point: WaitPoint, usable: Callable[[Point], bool], levels: int) -> list[WaitPoint]:
+    context, found = point.context, []
+    callers = calls_to(context, point.function)
+    if (
+        not levels
+        or not callers.complete
+        or len(callers.calls) > _MOST_CALLS
+        or not _only_waits(point)
+    ):
+        return []
+    for call in callers.calls:
+        inlined = (s for s in walk(call.step.body or ()) if s.site.node is point.step.site.node)
+        wait = next(filter(None, map(finder_of(context, call.flow.function).wait, inlined)), None)
+        if wait is None or not isinstance(call.step.site.statement, ir.Evaluate | ir.Declare):
+            return []
+        lifted = WaitPoint(context, call.flow, wait.step, wait, point.side)
+        if not (points := [lifted] if usable(lifted) else _at_calls(lifted, usable, levels - 1)):
+            return []
+        found += points
+    return found
+
+
+def _only_waits(point: WaitPoint) -> bool:
+    """Whether a scope round a call to the function would hide nothing but the flag."""
+    flag = {poll.target for poll in point.wait.polls}
+    once = not point.step.site.loops and not point.step.site.guards
+    return once and all(
+        step.kind == "flush" or (step.kind == "read" and step.target in flag)
+        for step in point.flow.order
+        if isinstance(step, Access)
+    )
+
+
+def _rereads(wait: Wait) -> bool:
+    """A `return *flag` reads the flag after the last place where a scope could end."""
+    leaving = {way.site.statement for way in wait.exits if way.jump}
+    return any(access.site.statement in leaving for access in (*wait.polls, *wait.others))

@@ -1,0 +1,99 @@
+"""Puts the fuse scope and the reports at a set."""
+
+from collections.abc import Sequence
+
+from ascend_softsync import ir
+from ascend_softsync.analysis import buffers
+from ascend_softsync.analysis.flow import Access, Event, Invoke, walk
+from ascend_softsync.analysis.fusing import fusing_of
+from ascend_softsync.analysis.sets import is_small
+from ascend_softsync.fixes.placement import CannotPlace
+from ascend_softsync.fixes.plan import END, START, Plan
+from ascend_softsync.fixes.points import Point, SetPoint
+
+_WORD = 8
+
+
+def carries_payload(point: SetPoint) -> bool:
+    """Whether the write holds data beside the flag, which a scope would hide from racecheck."""
+    access = point.step
+    if access.how != "copy" or access.source is None:
+        return False
+    write = point.pairs[0].write
+    if access.source.sort.space == "gm":
+        return (write.length.constant or _WORD + 1) > _WORD
+    cells = buffers.cells(access.source)
+    held = (access.environment or {}).get(cells[0]) if cells else None
+    if held is not None and held.operator == "fill":
+        return False
+    pending = [held] if held else []
+    for value in pending:
+        if (
+            value.operator == "store"
+            and value.parts[0].sum != access.source.sum
+            and value.parts[1].sum.constant is None
+        ):
+            return True
+        pending += (
+            value.parts if value.operator == "either" else [value.source] if value.source else []
+        )
+    return not is_small(write)
+
+
+def surround(plan: Plan, point: SetPoint, lines: Sequence[str]) -> None:
+    function, statement = point.function, point.site.statement
+    if not isinstance(statement, ir.Evaluate | ir.Declare) or point.step.site.function.simt:
+        raise CannotPlace("the write is part of a larger statement")
+    if fusing_of(plan.context, function).inside(point.step):
+        if lines:
+            plan.placer.after(function, closing(point), *lines)
+    elif point.step.reported or carries_payload(point) or _reports_inside(point):
+        if lines:
+            plan.placer.after(function, _with_flush(point), *lines)
+    else:
+        plan.placer.before(function, statement, START)
+        plan.placer.after(function, _with_flush(point), END, *lines)
+
+
+def closing(point: Point) -> ir.Stmt:
+    """The statement that ends the scope that the point is in already."""
+    fusing, order, site = fusing_of(point.context, point.function), point.flow.order, point.site
+    for step in order[order.index(point.step) :]:
+        if isinstance(step, Event) and step.api.kind == "scope-end":
+            outer = step.site.chain()[-1]
+            if all(len(path) == 1 for path in fusing.before[step]) and outer.loops == site.loops:
+                if outer.guards[: len(site.guards)] == site.guards:
+                    return outer.statement
+    raise CannotPlace("the scope does not end where a report could follow")
+
+
+def _reports_inside(point: SetPoint) -> bool:
+    call = point.outer
+    steps = walk(call.body or ()) if isinstance(call, Invoke) else ()
+    return any(isinstance(s, Access) and s.reported for s in steps)
+
+
+def _with_flush(point: SetPoint) -> ir.Stmt:
+    """The flag's flush belongs in the scope too, where it is the very next statement."""
+    statement = point.site.statement
+    blocks = (
+        n.statements
+        for n in ir.walk(point.function.body.block)
+        if isinstance(n, ir.Block | ir.Case)
+    )
+    siblings = next((block for block in blocks if statement in block), ())
+    position = siblings.index(statement) + 1 if siblings else 0
+    if not 0 < position < len(siblings) or not isinstance(siblings[position], ir.Evaluate):
+        return statement
+    inside = [
+        s
+        for s in point.flow.order
+        if s.site.chain()[-1].statement is siblings[position] and isinstance(s, Access | Event)
+    ]
+    roots = set(point.step.address.sum.summands())
+    flushes = [
+        s
+        for s in inside
+        if isinstance(s, Access) and s.kind == "flush" and roots & set(s.address.sum.summands())
+    ]
+    return siblings[position] if flushes and flushes == inside else statement

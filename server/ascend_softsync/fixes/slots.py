@@ -1,0 +1,138 @@
+"""The slots that a poll reads or a write fills: how many, and how many bytes apart."""
+
+from dataclasses import dataclass
+
+from ascend_softsync.analysis import fields
+from ascend_softsync.analysis.addresses import Address
+from ascend_softsync.analysis.conditions import alternatives
+from ascend_softsync.analysis.flow import Access, Loop, Value, inner, walk
+from ascend_softsync.analysis.terms import LOADED, ONE, Number, Sum
+from ascend_softsync.fixes.points import SetPoint, WaitPoint
+from ascend_softsync.fixes.spelling import Speller, Unspellable, operand
+
+
+@dataclass(frozen=True, slots=True)
+class Slots:
+    count: str
+    stride: str
+    total: Sum  # the count, for comparing
+
+
+def pitch(address: Address) -> Number | None:
+    """The distance between neighbouring slots: the smallest factor of a term that picks one."""
+    terms = address.slots.terms.items()
+    factors = [
+        abs(f)
+        for p, f in terms
+        if len(p) == 1 and not p[0].traits & LOADED and p[0].kind != "choice"
+    ]
+    return min(factors) if factors else None
+
+
+def polled(point: WaitPoint, speller: Speller) -> Slots:
+    poll, pairs = point.wait.polls[0], point.side.pairing.pairs
+    extent = poll.extent
+    if extent is None or poll.site.loops[-1:] != (point.step,):
+        raise Unspellable
+    if extent.blocks != ONE:
+        length, gap = extent.fields["blockLen"], extent.fields.get("srcStride")
+        step = speller.text(length) + (
+            f" + {operand(speller.text(gap))}" if gap and gap.sum.terms else ""
+        )
+        stride = step if extent.unit == 1 else f"{operand(step)} * {extent.unit}"
+        return Slots(speller.text(extent.fields["blockCount"]), stride, extent.blocks)
+    pitches = {pitch(pair.write.address) for pair in pairs}
+    if len(pitches) != 1 or not (distance := pitches.pop()):
+        raise Unspellable
+    return _contiguous(poll, speller, distance)
+
+
+def filled(point: SetPoint, speller: Speller) -> Slots | None:
+    """None if the write reaches only one slot that anybody polls."""
+    distances = set()
+    for pair in point.pairs:
+        write, distance = pair.write, pitch(pair.poll.address)
+        length = write.length.constant
+        if write.blocks != ONE:
+            raise Unspellable
+        if distance and write.length != pair.poll.length and (length is None or length > distance):
+            distances.add(distance)
+    if len(distances) > 1:
+        raise Unspellable
+    return _contiguous(point.step, speller, distances.pop()) if distances else None
+
+
+def _contiguous(access: Access, speller: Speller, distance: Number) -> Slots:
+    extent = access.extent
+    assert extent is not None
+    count = extent.fields.get("blockLen") or extent.count
+    unit = extent.unit if extent.fields else access.address.sort.element.size
+    if (
+        count is None
+        or count.operator == "{}"
+        or (not extent.fields and access.address.sort.element.kind != "scalar")
+    ):
+        raise Unspellable
+    total = extent.length.scaled(1 / distance)
+    whole = next((p for p in _factors(count) if p.sum == total), None)
+    if whole:
+        text = speller.text(whole)
+    elif distance % unit == 0:
+        text = f"{operand(speller.text(count))} / {int(distance // unit)}"
+    else:
+        raise Unspellable
+    return Slots(text, str(int(distance)), total)
+
+
+def _factors(value: Value) -> list[Value]:
+    found = [value]
+    for current in found:
+        if current.cell is None and current.operator in ("*", "/", "cast"):
+            found += current.parts
+    return found
+
+
+def all_awaited(point: WaitPoint, slots: Slots) -> bool:
+    """Whether the wait provably needs every slot: it wants their number times one value."""
+    context, count = point.context, fields.expand(point.context, slots.total)
+    proven = False
+    for way in point.wait.arrivals:
+        test = way.tests[-1]
+        truth = way.jump is not None and dict(way.site.guards).get(test, True)
+        for reason in alternatives(test, truth):
+            targets = [
+                side for _, *sides in reason for side in sides if not point.wait.depends(side)
+            ]
+            if not any(
+                _multiple(t.sum, slots.total) or _multiple(fields.expand(context, t.sum), count)
+                for t in targets
+            ):
+                return False
+            proven = True
+    return proven
+
+
+def _multiple(target: Sum, count: Sum) -> bool:
+    """Up to a tolerance of less than one."""
+    constant = target.terms.get((), 0)
+    rest = target - Sum({(): constant}) if abs(constant) < 1 and constant else target
+    first = next((product for product in count.terms if product), None)
+    if first is None:
+        return False
+    for product, factor in rest.terms.items():
+        others = list(product)
+        if all(atom in others and others.remove(atom) is None for atom in first):
+            if count * Sum({tuple(others): factor / count.terms[first]}) == rest:
+                return True
+    return False
+
+
+def scan_bound(point: WaitPoint) -> Value | None:
+    """`n`, where one round checks each slot in `for (i = 0; i < n; ++i)`."""
+    loops = [step for step in walk(inner(point.step)) if isinstance(step, Loop)]
+    if len(loops) != 1 or loops[0].entry is None or loops[0].test is None:
+        return None
+    entry, test = loops[0].entry, loops[0].test
+    if entry.operator != "<" or entry.parts[0].sum.terms or test.parts[0].sum.terms.get(()) != 1:
+        return None
+    return entry.parts[1]

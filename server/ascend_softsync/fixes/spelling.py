@@ -1,0 +1,339 @@
+"""Writes a value as C++ that means the same at another point, or says that it cannot.
+
+What is spelled is in scope at that point, has not changed on the way, and has no side effects.
+"""
+
+import re
+from collections.abc import Iterator
+
+from ascend_softsync import ir
+from ascend_softsync.analysis.context import Context
+from ascend_softsync.analysis.evaluation import flow_of
+from ascend_softsync.analysis.flow import (
+    THIS,
+    Access,
+    Cell,
+    Define,
+    Environment,
+    Flow,
+    Frame,
+    Invoke,
+    Local,
+    Path,
+    Value,
+    walk,
+)
+from ascend_softsync.catalog import vocabulary
+
+_ATOMIC = re.compile(r"[\w:.]+(?:->\w+)*")
+_BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_LONGEST = 240
+_NO_EFFECT = (
+    "pure",
+    "core",
+    "core-count",
+    "own-rank",
+    "rank-count",
+    "window",
+    "translate",
+    "address-of",
+)
+
+
+class Unspellable(Exception):
+    """The source does not give this value at this point."""
+
+
+def operand(text: str) -> str:
+    """The text, in parentheses unless it binds tighter than any operator."""
+    bare = text
+    while (shorter := _BRACKETS.sub("_", bare)) != bare:
+        bare = shorter
+    return (
+        text if _ATOMIC.fullmatch(bare) and not re.match(r"\([^()]*\)[\w(]", text) else f"({text})"
+    )
+
+
+def argument(text: str) -> str:
+    """The text as one argument of a macro, which knows nothing of `<a, b>` or `{a, b}`."""
+    bare = text
+    while (shorter := re.sub(r"\([^()]*\)", "", bare)) != bare:
+        bare = shorter
+    return f"({text})" if "," in bare else text
+
+
+def as_integer(address: str) -> str:
+    return (
+        address
+        if address.startswith(("MSTX_SOFT_SYNC_", "(uint64_t)"))
+        else f"(uint64_t){operand(address)}"
+    )
+
+
+class Speller:
+    """For one point in the function of `flow`, where `environment` is in force."""
+
+    def __init__(self, context: Context, flow: Flow, environment: Environment) -> None:
+        self.context, self.flow, self.environment = context, flow, environment
+        self.buffers = False  # whether a word of a buffer may be read again
+        self.given: dict[Cell, str] = {}  # spellings that the caller supplies
+
+    def text(self, value: Value) -> str:
+        try:
+            text = self._text(value)
+        except Unspellable:
+            text = self._held_by(value) or _number(value)
+        if len(text) > _LONGEST:
+            raise Unspellable
+        return text
+
+    def last(self, value: Value) -> str:
+        """A variable that a loop's test has just read, spelled after that loop."""
+        cell = value.cell
+        if isinstance(cell, tuple) and (held := self.environment.get(cell)) is not None:
+            if held.operator == "either" and any(part is value.source for part in held.parts):
+                return self._name(cell)
+        return self.text(value)
+
+    def address(self, value: Value) -> str:
+        """A pointer or an integer."""
+        operator, parts = value.operator if value.cell is None else "", value.parts
+        if operator in ("cast", "bind") and parts[0].sort.is_address:
+            return self.address(parts[0])
+        if operator == "+" and value.sort.is_address and not isinstance(value.node, ir.Binary):
+            return self._element(*parts)
+        try:
+            return self._whole(value)
+        except Unspellable:
+            if value.source is not None:
+                return self.address(value.source)
+            if operator in ("cast", "bind"):
+                return self.address(parts[0])
+            if operator == "+" and value.sort.is_address:
+                return self._element(*parts)
+            raise
+
+    def pointer(self, value: Value) -> str:
+        """A pointer of the element's type."""
+        element = value.sort.element.name
+        if element not in vocabulary().sizes:
+            raise Unspellable
+        return f"(__gm__ {element} *){operand(self.address(value))}"
+
+    def _whole(self, value: Value) -> str:
+        text = self.text(value)
+        if value.sort.kind != "tensor":
+            return text
+        # A cache hint may set bits of the address, and need not be the same on both sides.
+        if (
+            f"{text}.SetL2CacheHint".encode()
+            in self.context.program.text(self.flow.function.path).data
+        ):
+            raise Unspellable
+        return f"MSTX_SOFT_SYNC_ADDR({text})"
+
+    def _element(self, base: Value, index: Value) -> str:
+        if not index.sum.terms:
+            return self.address(base)
+        position = self.text(index)
+        try:
+            whole = self._whole(base)
+            if base.sort.kind == "tensor":
+                return f"{whole[:-1]}[{position}])"
+            return f"{operand(whole)} + {operand(position)}"
+        except Unspellable:
+            element = base.sort.element.name
+            if element not in vocabulary().sizes:
+                raise
+            return f"{as_integer(self.address(base))} + {operand(position)} * sizeof({element})"
+
+    def _text(self, value: Value) -> str:
+        node, cell = value.node, value.cell
+        if cell in self.given:
+            return self.given[cell]
+        if isinstance(cell, tuple) and isinstance(cell[0], Local | str):
+            return self._variable(value, cell)
+        if node is None or value.frame is None or value.operator == "bind":
+            if value.source is None:
+                raise Unspellable
+            return self.text(value.source)
+        if isinstance(cell, Frame):
+            try:
+                _require_no_effect(cell)
+                return self._rebuilt(value, node, value.frame)
+            except Unspellable:
+                if value.source is None:
+                    raise
+                return self.text(value.source)
+        if value.operator == "load":
+            self._require_readable(value)
+        elif isinstance(node, ir.Assign | ir.Lambda | ir.Opaque | ir.Aggregate):
+            raise Unspellable
+        elif isinstance(node, ir.Call) and not self._is_pure(value):
+            raise Unspellable
+        return self._rebuilt(value, node, value.frame)
+
+    def _variable(self, value: Value, path: Path) -> str:
+        if isinstance(path[0], str) and path[0] != THIS:
+            return (
+                path[0].removeprefix("::")
+                if len(path) == 1 and value.frame is self.flow.frame
+                else self._from_source(value)
+            )
+        try:
+            if not self._unchanged(value, path):
+                raise Unspellable
+            if len(path) == 1 or (len(path) == 2 and path[0] == THIS):
+                return self._name(path)
+            if isinstance(value.node, ir.Member) and value.parts:
+                return f"{operand(self.text(value.parts[0]))}{'->' if value.node.arrow else '.'}{value.node.name}"
+            if value.node is None and isinstance(path[-1], str):
+                return f"{self._name(path[:-1])}.{path[-1]}"
+            raise Unspellable
+        except Unspellable:
+            return self._from_source(value)
+
+    def _from_source(self, value: Value) -> str:
+        if value.source is None:
+            raise Unspellable
+        return self.text(value.source)
+
+    def _unchanged(self, value: Value, path: Path) -> bool:
+        root = _root(value.frame) if value.frame else self.flow.frame
+        if root is self.flow.frame:
+            return self.environment.get(path) is value.source
+        # From another method: a member counts if that method leaves it so and this one does too.
+        settled = flow_of(self.context, root.function).exit.get(path) is value.source
+        return settled and path not in self.environment
+
+    def _name(self, path: Path) -> str:
+        first, symbols = path[0], self.context.symbols
+        name = first.name if isinstance(first, Local) else str(path[-1])
+        locals_ = [c[0] for c in self.environment if isinstance(c, tuple) and len(c) == 1]
+        namesakes = [
+            c
+            for c in locals_
+            if isinstance(c, Local) and c.frame is self.flow.frame and c.name == name
+        ]
+        if isinstance(first, Local):
+            if len(path) > 1 or namesakes[-1:] != [first]:
+                raise Unspellable
+            return name
+        cls = symbols.class_of(self.flow.function)
+        found = symbols.field(cls, name) if cls and len(path) == 2 else None
+        if found is None:
+            raise Unspellable
+        return f"this->{name}" if namesakes or found[0] is not cls else name
+
+    def _held_by(self, value: Value) -> str | None:
+        """A variable that was given this very value, as `x` is by `++x`."""
+        wanted = value.parts[0] if value.operator == "=" else value
+        for cell, held in self.environment.items():
+            if held.source is wanted and isinstance(cell, tuple):
+                try:
+                    return self._name(cell)
+                except Unspellable:
+                    continue
+        return None
+
+    def _require_readable(self, load: Value) -> None:
+        if isinstance(load.cell, Access):
+            # Tiling data and the communication context do not change while the kernel runs.
+            atom = load.sum.atom
+            fixed = atom is not None and (
+                atom.kind == "name" or (atom.kind == "element" and atom.data[1])
+            )
+            if not fixed or load.cell.how != "plain":
+                raise Unspellable
+        elif (
+            not self.buffers
+            or load.source is None
+            or self.environment.get(load.cell) is not load.source
+        ):
+            raise Unspellable
+
+    def _is_pure(self, call: Value) -> bool:
+        api = self.context.catalog.find(call.operator)
+        return call.operator in ("cast", "+") or (api is not None and api.kind in _NO_EFFECT)
+
+    def _rebuilt(self, value: Value, node: ir.Expr, frame: Frame) -> str:
+        """The expression's own text, with each operand spelled for this point."""
+        function, pieces, done = frame.function, [], node.start
+        operands = sorted(_operands(value, node, frame), key=lambda found: found[0].start)
+        for inner, part in operands:
+            if inner.start < done:
+                continue
+            written, text = function.text(inner), self.text(part)
+            pieces += [function.source[done : inner.start].decode("utf-8", "replace")]
+            pieces += [text if text == written else operand(text)]
+            done = inner.end
+        pieces.append(function.source[done : node.end].decode("utf-8", "replace"))
+        if frame is not self.flow.frame:
+            self._require_portable(" ".join(pieces[::2]), node, frame)
+        return " ".join("".join(pieces).split())
+
+    def _require_portable(self, rest: str, node: ir.Expr, frame: Frame) -> None:
+        """What is copied from another function as it stands must mean the same here."""
+        function, here, symbols = frame.function, self.flow.function, self.context.symbols
+        own = {*function.template, *frame.aliases}
+        own |= {
+            v.name
+            for v in (*function.parameters, *ir.walk(function.body.block))
+            if isinstance(v, ir.Variable)
+        }
+        words = set(re.findall(r"(?<![\w.>])[A-Za-z_]\w*", rest))
+        cls, mine = symbols.class_of(function), symbols.class_of(here)
+        same_object = not cls or (
+            mine and cls in symbols.lineage(mine) and frame.this and frame.this.path == (THIS,)
+        )
+        of_class = cls and any(
+            w == "this" or w in cls.template or symbols.field(cls, w) or symbols.method(cls, w)
+            for w in words
+        )
+        seen = (
+            function.path in self.context.program.closure(here.path)
+            or not words - vocabulary().sizes.keys()
+        )
+        if words & own or (of_class and not same_object) or not (seen or same_object and cls):
+            raise Unspellable
+
+
+def _operands(value: Value, node: ir.Expr, frame: Frame) -> Iterator[tuple[ir.Expr, Value]]:
+    for part in value.parts:
+        inner = part.node
+        if inner is node:
+            yield from _operands(part, node, frame)
+        elif (
+            inner is not None
+            and part.frame is frame
+            and node.start <= inner.start < inner.end <= node.end
+        ):
+            yield inner, part
+
+
+def _require_no_effect(frame: Frame) -> None:
+    for step in walk(frame.steps):
+        shared = isinstance(step, Define) and isinstance(step.cell, tuple) and step.cell[0] == THIS
+        memory = isinstance(step, Access) and (step.kind != "read" or step.how != "plain")
+        if shared or memory or (isinstance(step, Invoke) and step.body is None):
+            raise Unspellable
+
+
+def _root(frame: Frame) -> Frame:
+    while frame.caller:
+        frame = frame.caller.frame
+    return frame
+
+
+def _number(value: Value) -> str:
+    """A constant as a number, unless a size went into it that only the compiler knows."""
+    known = value.sum.constant
+    if known is None or _has_size(value):
+        raise Unspellable
+    return str(int(known)) if known == int(known) else repr(known)
+
+
+def _has_size(value: Value) -> bool:
+    inner = (*value.parts, value.source) if value.source else value.parts
+    unknown = isinstance(value.node, ir.SizeOf) and value.node.type.name not in vocabulary().sizes
+    return unknown or any(map(_has_size, inner))
