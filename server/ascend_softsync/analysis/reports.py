@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ascend_softsync import ir
+from ascend_softsync.analysis import wrappers
 from ascend_softsync.analysis.callers import calls_to
 from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.evaluation import flow_of
@@ -21,6 +22,7 @@ from ascend_softsync.analysis.fusing import fusing_of
 from ascend_softsync.analysis.memo import memoised
 from ascend_softsync.analysis.overview import State
 from ascend_softsync.analysis.sets import exclusive
+from ascend_softsync.analysis.terms import ONE
 from ascend_softsync.analysis.waits import finder_of
 
 BARRIERS = ("core-barrier", "npu-barrier")
@@ -45,9 +47,12 @@ def coverage(
     context: Context, flow: Flow, step: Step, accesses: tuple[Access, ...], records: tuple[str, ...]
 ) -> Coverage:
     """`step` is the loop or the write, and `accesses` are what touches the flag in it."""
+    found = Coverage()
+    if wrappers.in_reach(context, flow.function.path):
+        found = _coverage(context, flow, step, accesses, records, 0)
     if any(access.reported for access in accesses):
-        return Coverage(True, True)
-    return _coverage(context, flow, step, accesses, records, 0)
+        return Coverage(True, True, found.reports)
+    return found
 
 
 def _coverage(
@@ -58,12 +63,13 @@ def _coverage(
     records: tuple[str, ...],
     depth: int,
 ) -> Coverage:
-    scoped, reports = False, ()
+    scoped = False
+    reports: tuple[Report, ...] = ()
     if _has_reports(context, flow.function):
         fusing = fusing_of(context, flow.function)
         scoped = all(fusing.inside(access) for access in accesses)
         reports = tuple(following(context, flow, step, records))
-    if reports or depth == _DEEPEST_CALLER or not _may_be_reported_above(context, flow.function):
+    if reports or depth == _DEEPEST_CALLER:
         return Coverage(scoped, bool(reports), reports)
     callers = calls_to(context, flow.function)
     above = [
@@ -93,12 +99,11 @@ def _has_reports(context: Context, function: ir.Function) -> bool:
     )
 
 
-def _may_be_reported_above(context: Context, function: ir.Function) -> bool:
-    """Spares reading the callers in a project that has no report at all."""
-    words = ("MSTX_SOFT_SYNC_FUSE_SCOPE_START", "MSTX_FUSE_SCOPE_START", "Sanitizer")
-    for word in words:
-        context.memo.depend_on(("word", word))
-    return any(context.program.users(function.path, word) for word in words)
+def is_drain(report: Report) -> bool:
+    """A barrier of one core orders no two cores, so it reports no sync."""
+    count = report.fields.get("usedCoreNum")
+    alone = report.record == "core-barrier" and count is not None and count.sum == ONE
+    return alone or report.record == "drain"
 
 
 def following(context: Context, flow: Flow, step: Step, records: tuple[str, ...]) -> list[Report]:
@@ -131,4 +136,4 @@ def following(context: Context, flow: Flow, step: Step, records: tuple[str, ...]
             isinstance(later, Access) and later.kind == "write" and records is OF_A_SET
         ):
             break
-    return found
+    return [report for report in found if not is_drain(report)]

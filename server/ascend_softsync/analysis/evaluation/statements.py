@@ -12,6 +12,7 @@ from ascend_softsync.analysis.flow import (
     THIS,
     Cases,
     Define,
+    Environment,
     Jump,
     Local,
     Loop,
@@ -147,14 +148,23 @@ def _switch(machine: Machine, statement: ir.Switch) -> None:
         test = expressions.derive(machine, case.value, total, sorts.INTEGER, (value, label), "==")
         machine.fork(case, test, partial(enter, tested[turn]), partial(from_case, turn + 1))
 
-    exits, guards = machine.exits, machine.guards
+    exits, guards, before = machine.exits, machine.guards, dict(machine.environment)
     outer, exits.breaks = exits.breaks, []
     machine.frame.scopes.append({})
     step = Cases(machine.site(statement), machine.record(partial(from_case, 0)))
     machine.steps.append(step)
     machine.join(exits.breaks + [machine.environment] * machine.alive, machine.environment)
     leave_scope(machine)
+    _drop_inner_locals(machine, before)
     exits.breaks, machine.guards = outer, guards
+
+
+def _drop_inner_locals(machine: Machine, before: Environment) -> None:
+    """A jump carries the variables of the blocks that it leaves."""
+    environment = machine.environment
+    for cell in environment.keys() - before.keys():
+        if isinstance(cell, tuple) and isinstance(cell[0], Local) and cell[:1] not in before:
+            del environment[cell]
 
 
 def _loop(machine: Machine, statement: ir.Loop) -> None:
@@ -193,6 +203,7 @@ def _loop(machine: Machine, statement: ir.Loop) -> None:
     machine.join(ends + exits.breaks, machine.environment)
     machine.guards, machine.loops, machine.polling, exits.breaks, exits.continues = saved
     leave_scope(machine)
+    _drop_inner_locals(machine, loop.before)
     loop.after = dict(machine.environment)
 
 
