@@ -85,6 +85,14 @@ def test_long_call_breaks_at_its_own_arguments():
     assert placed == function_of(f"    a();\n    Report(1, {inner},\n        {inner}, 2);\n")
 
 
+def test_long_first_argument_stays_whole():
+    inner = f"Place({'p' * 50}, {'q' * 45})"
+    placed = place(
+        function_of("    a();\n"), ("after", "a", f"A_LONG_NAME_OF_A_REPORT({inner}, 2);")
+    )
+    assert placed == function_of(f"    a();\n    A_LONG_NAME_OF_A_REPORT(\n        {inner}, 2);\n")
+
+
 def test_block_comes_with_the_macros_in_use():
     line = 'MSTX_SOFT_SYNC_WHEN(x, MSTX_SOFT_SYNC_DRAIN(), "MSTX_SOFT_SYNC_ADDR");'
     placed = place(function_of("    a();\n"), ("after", "a", line))

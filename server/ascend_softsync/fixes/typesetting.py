@@ -18,6 +18,7 @@ Side = Literal["first", "before", "after", "inside", "last"]
 WIDTH = 120
 
 _PUNCTUATION = re.compile(r"""\"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[()\[\]{}]|, """)
+_FIRST_ARGUMENT = re.compile(r"(?<=\w)\((?!\))")
 _CONTINUES = re.compile(rb"(?:else|while)\b")
 _INDENTED_LINE = re.compile(rb"(?<!\\)(?<!\\\r)\n(?=[ \t]*[^\s#])")
 
@@ -238,22 +239,19 @@ class Insertions:
 
 
 def _wrap(line: str, indent: str, unit: str) -> list[str]:
-    """Breaks a long call after commas, the outermost that fit first."""
+    """Breaks a long call before arguments, of the outermost call that allows it."""
     breaks, depth = [], 0
     for match in _PUNCTUATION.finditer(line):
         depth += (match[0] in "([{") - (match[0] in ")]}")
-        if match[0] == ", ":
+        if match[0] == ", " or _FIRST_ARGUMENT.match(line, match.start()):
             breaks.append((depth, match.end()))
-        elif match[0] == "(" and line[match.end() : match.end() + 1] != ")":
-            breaks.append((depth + len(line), match.end()))  # only where no comma will do
     parts, done, prefix = [], 0, indent
     while len((prefix + line[done:]).expandtabs(4)) > WIDTH:
         room = done + WIDTH - len(prefix.expandtabs(4))
-        later = [(depth, at) for depth, at in breaks if at > done]
-        fitting = [(depth, -at) for depth, at in later if len(line[:at].rstrip()) <= room]
-        if not later:
+        if not (later := [(depth, at) for depth, at in breaks if at > done]):
             break
-        at = -min(fitting)[1] if fitting else later[0][1]
+        fitting = [(depth, at) for depth, at in later if len(line[:at].rstrip()) <= room]
+        depth, at = min(fitting, key=lambda item: (item[0], -item[1]), default=later[0])
         parts.append(prefix + line[done:at].rstrip())
-        done, prefix = at, indent + unit
+        done, prefix = at, indent + unit * depth
     return [*parts, prefix + line[done:]]
