@@ -57,7 +57,7 @@ def capable(unit="utf-16", **text_document):
 
 
 LITERALS = {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}}
-BASIC = {"textDocument": {"codeAction": LITERALS}}
+BASIC = {"textDocument": {}}
 
 
 def using(*profiles):
@@ -86,9 +86,18 @@ async def started(capabilities=None, *, command=SERVE, folder=None, env=None, **
         await editor.client.stop()
 
 
+def _converter():
+    """lsprotocol would read an action that has a command as a bare command."""
+    converter = get_converter()
+    converter.register_structure_hook(
+        types.Command | types.CodeAction, lambda raw, _: converter.structure(raw, types.CodeAction)
+    )
+    return converter
+
+
 class Editor:
     def __init__(self):
-        self.client = LanguageClient(converter_factory=get_converter)
+        self.client = LanguageClient(converter_factory=_converter)
         self.heard = defaultdict(list)  # the parameters of each method that the server called
         self.buffers = {}
         self.accepts_edits = True

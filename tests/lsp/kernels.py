@@ -32,7 +32,7 @@ extern "C" __global__ __aicore__ void handshake(GM_ADDR heap)
 }
 """
 
-# One scalar flag between two cards, which has a safe fix.
+# One scalar flag between two cards, set and awaited in helpers.
 HANDSHAKE = f"{HEAD}{SEND}\n{RECEIVE}\n{ENTRY}"
 
 # The same, with the two sides in headers that know nothing of each other.
@@ -42,18 +42,27 @@ SPLIT = {
     "main.cpp": f'#include "send.h"\n#include "receive.h"\n\n{ENTRY}',
 }
 
-# Two protocols that share nothing.
-TWO_FLAGS = (
-    HANDSHAKE
-    + "\n"
-    + (
-        f"{SEND}\n{RECEIVE}\n{ENTRY}".replace("Send", "Answer")
-        .replace("Receive", "Await")
-        .replace("handshake", "reply")
-        .replace("heap", "pool")
-        .replace("flag", "done")
-    )
-)
+IN_ONE_KERNEL = """\
+extern "C" __global__ __aicore__ void greet(GM_ADDR heap)
+{
+    __gm__ int32_t *flag = (__gm__ int32_t *)heap;
+    if (aclshmem_my_pe() == 0) {
+        __gm__ int32_t *remote = (__gm__ int32_t *)aclshmem_ptr(flag, 1);
+        *remote = 1;
+        dcci_cacheline((__gm__ uint8_t *)remote);
+    } else {
+        while (*flag != 1) {
+            dcci_cacheline((__gm__ uint8_t *)flag);
+        }
+    }
+}
+"""
+
+# No helper that others might call, so the fix is safe.
+SAFE = HEAD + IN_ONE_KERNEL
+
+# Two such protocols that share nothing.
+TWO_FLAGS = f"{SAFE}\n" + IN_ONE_KERNEL.replace("greet", "reply").replace("flag", "done")
 
 # A wait whose set is nowhere, so that only a template can report it.
 LONE_WAIT = HEAD + RECEIVE

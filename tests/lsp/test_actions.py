@@ -4,7 +4,7 @@ import pytest
 from lsprotocol import types
 
 from tests.lsp.editor import SHARED_LOOP, command, using, write
-from tests.lsp.kernels import BOTH_SIDES, COUNTED_LOOP, HANDSHAKE, LONE_WAIT, SPLIT, TWO_FLAGS
+from tests.lsp.kernels import BOTH_SIDES, COUNTED_LOOP, HANDSHAKE, LONE_WAIT, SAFE, SPLIT, TWO_FLAGS
 
 pytestmark = SHARED_LOOP
 
@@ -28,11 +28,13 @@ async def test_one_fix_reports_both_sides_across_files(editor, tmp_path):
 
 
 def can_resolve(editor):
-    return editor.client.capabilities.text_document.code_action.resolve_support is not None
+    return editor.client.capabilities.text_document.code_action is not None
 
 
 @pytest.mark.parametrize(
-    ("text", "preferred"), [(HANDSHAKE, 1), (LONE_WAIT, 0)], ids=["safe", "not"]
+    ("text", "preferred"),
+    [(SAFE, 1), (HANDSHAKE, 0), (LONE_WAIT, 0)],
+    ids=["safe", "review", "template"],
 )
 async def test_only_a_safe_fix_is_preferred(editor, tmp_path, text, preferred):
     actions = await editor.open(tmp_path / "k.cpp", text).actions("while")
@@ -43,7 +45,7 @@ async def test_only_a_safe_fix_is_preferred(editor, tmp_path, text, preferred):
 
 
 async def test_actions_are_of_the_kinds_asked_for_and_only_on_the_finding(editor, tmp_path):
-    buffer = editor.open(tmp_path / "k.cpp", HANDSHAKE)
+    buffer = editor.open(tmp_path / "k.cpp", SAFE)
     assert await buffer.actions("#include") == []
     assert {action.kind for action in await buffer.actions("    while")} == {"quickfix", FIX_ALL}
     for only in ("source", "source.fixAll", FIX_ALL):
@@ -62,21 +64,21 @@ async def test_fix_all_applies_every_safe_fix_with_one_block(editor, tmp_path):
 
 
 async def test_fix_all_leaves_what_is_not_safe(editor, tmp_path):
-    buffer = editor.open(tmp_path / "k.cpp", LONE_WAIT)
+    buffer = editor.open(tmp_path / "k.cpp", HANDSHAKE)
     assert await buffer.actions(0, [FIX_ALL]) == []
     assert await editor.command("fixAll", buffer.uri) == {"files": 0}
 
 
 async def test_the_fix_all_command_edits_through_the_client(editor, tmp_path):
-    editor.write(tmp_path, SPLIT)
-    receiver = editor.open(tmp_path / "receive.h")
+    editor.write(tmp_path, {**SHARED_HEADER, "k.cpp": SAFE})
+    buffer = editor.open(tmp_path / "k.cpp")
     editor.accepts_edits = False
-    error = await editor.refusal(types.WORKSPACE_EXECUTE_COMMAND, command("fixAll", receiver.uri))
+    error = await editor.refusal(types.WORKSPACE_EXECUTE_COMMAND, command("fixAll", buffer.uri))
     editor.accepts_edits = True
     assert "did not apply" in error.message
-    assert await receiver.codes() == ["unreported-wait"]
-    assert await editor.command("fixAll", receiver.uri) == {"files": 2}
-    assert await receiver.codes() == []
+    assert await buffer.codes() == BOTH_SIDES
+    assert await editor.command("fixAll", buffer.uri) == {"files": 2}
+    assert await buffer.codes() == []
 
 
 async def test_a_fix_creates_the_macro_header(editor, tmp_path):

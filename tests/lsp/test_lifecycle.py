@@ -104,7 +104,7 @@ async def test_indexing_never_blocks_typing_and_can_be_cancelled(tmp_path):
         editor.client.window_work_done_progress_cancel(types.WorkDoneProgressCancelParams(token))
         await editor.until(lambda: reports and reports[-1].kind == "end")
         buffer.edit((0, 0, "\n"))
-        await editor.round_trip()
+        assert await buffer.actions(0) == []
         assert "stopped" in editor.heard["softsync/status"][-1]["message"]
         assert len(editor.client.progress_reports) == 1
 

@@ -216,19 +216,24 @@ async def test_the_client_dies_and_leaves_standard_input_open():
 
 
 async def test_a_closed_header_gains_the_report_and_the_configuration_changes(editor, tmp_path):
-    editor.write(tmp_path, SPLIT)
+    caller = SPLIT["main.cpp"]
+    editor.write(tmp_path, {**SPLIT, "main.cpp": '#include "entry.h"\n', "entry.h": caller})
     receiver = editor.open(tmp_path / "receive.h")
-    await receiver.fix("while")
-    sender = editor.buffers[(tmp_path / "send.h").as_uri()]
-    sender.close()
-    assert await receiver.codes() == ["unmatched-report"]
+    assert await receiver.codes() == ["unreported-wait"]
 
-    editor.write(tmp_path, {"softsync.toml": '[severity]\nunmatched-report = "hint"\n'})
-    await editor.until(lambda: editor.shown(receiver.uri)[0].severity == 4)
+    editor.write(tmp_path, {"softsync.toml": '[severity]\nunreported-wait = "hint"\n'})
+    hint = types.DiagnosticSeverity.Hint
+    await editor.until(lambda: editor.shown(receiver.uri)[0].severity == hint)
 
-    editor.write(tmp_path, {"send.h": sender.text})
-    await editor.until(lambda: editor.shown(receiver.uri) == [])
-    assert receiver.version == 2
+    reported = caller.replace(
+        "Receive(ready);",
+        "MSTX_FUSE_SCOPE_START(); Receive(ready); MSTX_FUSE_SCOPE_END();"
+        " MSTX_SIGNAL_WAIT_REPORT(ready, Sanitizer::CompareOp::EQ, 1);",
+    )
+    editor.write(tmp_path, {"entry.h": reported})
+    await editor.until(
+        lambda: "unreported-wait" not in [d.code for d in editor.shown(receiver.uri)]
+    )
 
 
 async def test_two_restarts_during_start_up(tmp_path):

@@ -52,15 +52,20 @@ class Actions:
     def offer(self, params: types.CodeActionParams) -> object:
         uri = params.text_document.uri
         path = self._session.path(uri)
-        if not self._session.client.action_literals or not self._store.may_matter(path):
+        if not self._store.may_matter(path):
             return None
-        # Without the index a fix could miss a side of its protocol.
-        return self._indexing.when_indexed(lambda: self._offer(path, params), uri)
+        # Without the index a fix could miss a side of its protocol. A mere move of the cursor
+        # does not wait for it, or it would undo the user's cancelling of the index.
+        if params.context.only or self._findings_on(self._lines(path, params.range)):
+            return self._indexing.when_indexed(lambda: self._offer(path, params), uri)
+        return self._offer(path, params)
 
     def resolve(self, action: types.CodeAction) -> object:
         def complete() -> types.CodeAction:
-            made = self._compute(cattrs.structure(action.data, _Repair))
+            repair = cattrs.structure(action.data, _Repair)
+            made = self._compute(repair)
             action.edit = edits.workspace_edit(self._session, made)
+            action.command = placeholders.command(self._session, repair.uri, made)
             return action
 
         return action if action.data is None else self._indexing.when_indexed(complete)
@@ -75,7 +80,7 @@ class Actions:
         lines = self._lines(path, params.range)
         found = self._store.findings(path).diagnostics
         # Editors ask at every move of the cursor, so fixes are computed only on a finding.
-        here = [diagnostic for diagnostic in found if _meet(diagnostic.span, lines)]
+        here = self._findings_on(lines)
         actions: list[types.CodeAction] = []
         if wanted(QUICK_FIX):
             actions += self._quick_fixes(lines, on_finding=bool(here))
@@ -98,6 +103,9 @@ class Actions:
         )
         return Span(path, first[0], last[1])
 
+    def _findings_on(self, lines: Span) -> list[Diagnostic]:
+        return [d for d in self._store.findings(lines.path).diagnostics if _meet(d.span, lines)]
+
     def _with_fixes(self, path: str) -> Sequence[Diagnostic]:
         return self._session.workspace.check(path, fixes=True).diagnostics
 
@@ -106,6 +114,9 @@ class Actions:
             return self._session.workspace.manual_fixes(path, offset)
         except UserError:
             return []  # The file's diagnostic gives the reason.
+        except Exception as error:  # The quick fixes of the same request still stand.
+            self._session.fail(error)
+            return []
 
     def _has_safe_fix(self, path: str) -> bool:
         return any(fix.safety == "safe" for d in self._with_fixes(path) for fix in d.fixes)
@@ -150,7 +161,9 @@ class Actions:
     ) -> types.CodeAction:
         session = self._session
         action = types.CodeAction(title=session.say(title), kind=kind, data=asdict(repair))
-        action.command = placeholders.command(session, session.path(repair.uri), planned)
+        # Clients built on lsprotocol take a listed action that has a command for a bare command.
+        if session.client.is_extension or not session.client.resolves_edits:
+            action.command = placeholders.command(session, repair.uri, planned)
         try:
             if reason := edits.obstacle(session, planned):
                 raise UserError(reason)

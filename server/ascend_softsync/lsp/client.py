@@ -31,7 +31,6 @@ class Client:
     related_information: bool = False
     code_description: bool = False
     markdown: bool = False
-    action_literals: bool = False
     resolves_edits: bool = False
     disabled_actions: bool = False
     document_changes: bool = False
@@ -77,7 +76,6 @@ class Client:
             related_information=diagnostics_have("related_information"),
             code_description=diagnostics_have("code_description_support"),
             markdown="markdown" in items("text_document.hover.content_format"),
-            action_literals=has("text_document.code_action.code_action_literal_support"),
             resolves_edits="edit" in items("text_document.code_action.resolve_support.properties"),
             disabled_actions=has("text_document.code_action.disabled_support"),
             document_changes=has("workspace.workspace_edit.document_changes"),

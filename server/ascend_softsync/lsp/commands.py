@@ -12,14 +12,12 @@ from ascend_softsync.lsp import edits, logs, placeholders
 from ascend_softsync.lsp.hazards import Hazards
 from ascend_softsync.lsp.identity import path_of
 from ascend_softsync.lsp.indexing import Indexing
-from ascend_softsync.lsp.progress import Bars
+from ascend_softsync.lsp.progress import Bars, Token
 from ascend_softsync.lsp.protocols import GO_TO_PEER
 from ascend_softsync.lsp.session import Session
 from ascend_softsync.lsp.store import Store
 from ascend_softsync.lsp.tasks import Steps
 from ascend_softsync.messages import UserError, message
-
-Token = types.ProgressToken | None
 
 
 class Commands:
@@ -72,9 +70,9 @@ class Commands:
         files = findings = 0
         if not self._session.client.watches_files:
             self._session.forget_disk()
-        with self._bars.open(message("lsp.checking"), token) as bar:
+        with self._bars.open(message("lsp.checking"), token, measured=False) as bar:
             yield from self._indexing.finish()
-            for path in self._session.workspace.files_that_matter():
+            for path in self._session.workspace.matter_steps():
                 if path is not None:
                     findings += len(self._store.include(path).diagnostics)
                     files += 1

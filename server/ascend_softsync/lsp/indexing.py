@@ -36,6 +36,10 @@ class Indexing:
     def active(self) -> bool:
         return self._state != "idle"
 
+    @property
+    def under_way(self) -> bool:
+        return self._state == "indexing"
+
     def keep_up(self) -> None:
         """Indexes whatever the last events have left to index, unless the user said stop."""
         if self._state == "idle":

@@ -19,12 +19,12 @@ _PLACEHOLDER = re.compile(
 )
 
 
-def command(session: Session, path: str, edits: Sequence[Edit]) -> types.Command | None:
-    """What the client is to run after the edits, starting in `path`."""
+def command(session: Session, uri: str, edits: Sequence[Edit]) -> types.Command | None:
+    """What the client is to run after the edits, starting in the file `uri`."""
     paths = {edit.span.path for edit in edits if _first(edit.text.encode())}
     if not paths or not (session.client.is_extension or session.client.shows_documents):
         return None
-    uris = [session.uri(other) for other in sorted(paths, key=lambda p: (p != path, p))]
+    uris = sorted(map(session.uri, paths), key=lambda other: (other != uri, other))
     name = _EXTENSION_COMMAND if session.client.is_extension else SHOW
     return types.Command(session.say(message("lsp.next-placeholder")), name, arguments=[uris])
 

@@ -10,6 +10,8 @@ from lsprotocol import types
 from ascend_softsync.lsp.session import Session
 from ascend_softsync.messages import Message
 
+Token = types.ProgressToken | None
+
 _numbers = count(1)
 
 
@@ -18,9 +20,9 @@ class Bars:
         self.session = session
         self.tasks: dict[types.ProgressToken, Hashable] = {}
 
-    def open(self, title: Message, token: types.ProgressToken | None = None) -> "Bar":
+    def open(self, title: Message, token: Token = None, *, measured: bool = True) -> "Bar":
         """`token` is the one that the client sent with its request, if it did."""
-        return Bar(self, title, token)
+        return Bar(self, title, token, measured)
 
     def cancel(self, params: types.WorkDoneProgressCancelParams) -> None:
         if params.token in self.tasks:
@@ -28,11 +30,12 @@ class Bars:
 
 
 class Bar:
-    def __init__(self, bars: Bars, title: Message, token: types.ProgressToken | None) -> None:
+    def __init__(self, bars: Bars, title: Message, token: Token, measured: bool) -> None:
         self._bars = bars
         self._title = bars.session.say(title)
         self._given = token is not None
         self._token = f"softsync/{next(_numbers)}" if token is None else token
+        self._measured = measured
         self._percentage = 0
         self._begun = self._ended = False
 
@@ -73,7 +76,10 @@ class Bar:
 
     def _begin(self) -> None:
         self._begun = True
-        self._send(types.WorkDoneProgressBegin(self._title, cancellable=True, percentage=0))
+        percentage = 0 if self._measured else None
+        self._send(
+            types.WorkDoneProgressBegin(self._title, cancellable=True, percentage=percentage)
+        )
 
     def _send(self, value: object) -> None:
         params = types.ProgressParams(self._token, value)

@@ -39,7 +39,7 @@ class Protocols:
         """Each protocol is converted as it is found, since the text may change between steps."""
         listed: dict[tuple[str, tuple[Span, ...]], dict[str, object]] = {}
         yield from self._indexing.finish()
-        for path in self._session.workspace.files_that_matter():
+        for path in self._session.workspace.matter_steps():
             for overview in self._overviews(path) if path is not None else ():
                 key = overview.flag, tuple(s.span for s in (*overview.waits, *overview.sets))
                 listed.setdefault(key, self._entry(overview))

@@ -49,7 +49,7 @@ class Store:
         return self._entries.get(path, _Entry()).findings
 
     def pull(self, params: types.DocumentDiagnosticParams) -> object:
-        if self._session.client.refreshes_diagnostics or not self._indexing.active:
+        if self._session.client.refreshes_diagnostics or not self._indexing.under_way:
             return self._report(params)
         # This client will not ask again when the index is ready, so it gets the final answer.
         return self._indexing.when_indexed(lambda: self._report(params))
