@@ -47,8 +47,7 @@ class Batch:
         selection = select(workspace.projects, paths, force_exclude=force_exclude)
         self.files = selection.files
         self._unreadable = selection.unreadable
-        for path in selection.guests:
-            workspace.admit(path)
+        workspace.admit(selection.guests)
         self.by_project: dict[Project, list[str]] = {}
         for path in self.files:
             self.by_project.setdefault(workspace.projects.of_file(path), []).append(path)

@@ -49,11 +49,12 @@ class Includes:
 
     def spelling(self, path: str, header: str) -> str:
         """From a configured folder if that finds `header`, else from the file's own folder."""
-        for folder in self._configured:
-            if within(header, folder):
-                target = relative(header, folder)
-                if self.resolve(path, target) in (header, None):
-                    return target
+        beside = [] if is_uri(path) else [os.path.dirname(path)]
+        for position, folder in enumerate(self._configured):
+            target, earlier = relative(header, folder), [*beside, *self._configured[:position]]
+            rivals = {self._locate(os.path.join(other, target)) for other in earlier}
+            if within(header, folder) and rivals <= {header, None}:
+                return target
         base = self._root if is_uri(path) else os.path.dirname(path)
         return relative(header, base or os.path.dirname(header))
 

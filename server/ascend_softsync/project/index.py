@@ -54,6 +54,7 @@ class Index:
         return self._selected | self.guests
 
     def is_member(self, path: str) -> bool:
+        """As far as the listing has come."""
         return path in self._selected or path in self.guests
 
     def lists(self, path: str) -> bool:
@@ -114,13 +115,12 @@ class Index:
                 self.included(path)
                 yield min(len(self._included), total), total
 
-    def admit(self, path: str) -> bool:
-        """Makes sure that a file is a member. Returns whether that made it a guest."""
-        if self.lists(path) and self._configuration.selects(path):
-            return False
-        self.guests.add(path)
-        self._extend([path])
-        return True
+    def set_guests(self, paths: Iterable[str]) -> bool:
+        """Makes members of these files too. Returns whether the members changed."""
+        old = self.guests
+        self.guests = {p for p in paths if not (self.lists(p) and self._configuration.selects(p))}
+        self._extend(sorted(self.guests - old))
+        return self.guests != old
 
     def refresh(self, path: str) -> bool:
         """After a text changed. Returns whether the graph or the seeds may have."""

@@ -3,7 +3,9 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from typing import BinaryIO
 
 from ascend_softsync import rules
 from ascend_softsync.analysis.overview import Overview
@@ -18,6 +20,8 @@ from ascend_softsync.project.program import Project
 from ascend_softsync.project.projects import Projects
 from ascend_softsync.project.selection import select
 from ascend_softsync.project.store import Store
+from ascend_softsync.project.triage import Progress, judge, read_log
+from ascend_softsync.racecheck.model import Triage
 from ascend_softsync.source.text import SourceText
 
 # The analysis recurses along nested statements and calls, within limits of its own.
@@ -48,12 +52,14 @@ class Workspace:
         self._parse_budget = parse_budget
         self._parse_floor: int | None = 0
         self._store = Store()
+        self._admitted: set[str] = set()
         self.set_folders(folders)
 
     def set_folders(self, folders: Sequence[str]) -> None:
         self.projects = Projects(
             folders, self._overrides, self._store, wait_for_index=self._wait_for_index
         )
+        self._seat_guests()
 
     def open(self, path: str, data: bytes) -> None:
         """`data` is UTF-8 without a BOM."""
@@ -64,10 +70,6 @@ class Workspace:
         self._spread({path: self._store.edit(path, data)}, came_or_went=opening)
 
     def close(self, path: str) -> None:
-        for project in self.projects:
-            if path in project.index.guests:
-                project.index.guests.discard(path)
-                project.forget_graph()
         self._spread({path: self._store.reload(path)}, came_or_went=True)
 
     def disk_changed(self, paths: Iterable[str]) -> None:
@@ -118,11 +120,10 @@ class Workspace:
         """Good until the next call of any other method but `text`."""
         return self._enter(path).analysis
 
-    def admit(self, path: str) -> None:
-        """Treats a file as part of its project even if it is ignored or excluded."""
-        project = self.projects.of_file(path)
-        if not project.index.is_member(path) and project.index.admit(path):
-            project.forget_graph()
+    def admit(self, paths: Iterable[str]) -> None:
+        """Treats files as part of their projects even if they are ignored or excluded."""
+        self._admitted.update(paths)
+        self._seat_guests()
 
     def check(self, path: str, *, fixes: bool = False) -> Findings:
         """Raises UserError for a bad configuration or baseline."""
@@ -167,7 +168,7 @@ class Workspace:
         by_project: dict[Project, list[str]] = {}
         selection = select(self.projects, list(filter(os.path.isdir, self.projects.folders)))
         for count, path in enumerate(sorted({*selection.files, *self._store.buffers})):
-            if self._is_checked(project := self.projects.of_file(path), path) or is_uri(path):
+            if self._is_checked(project := self.projects.of_file(path), path):
                 by_project.setdefault(project, []).append(path)
             if count % 256 == 0:
                 yield None
@@ -199,12 +200,20 @@ class Workspace:
             for path in list(self._store.buffers):
                 self.change(path, buffers[path].data) if path in buffers else self.close(path)
 
+    def triage(
+        self, log: str | BinaryIO, progress: Progress | None = None, paths: Sequence[str] = ()
+    ) -> Triage:
+        """Judges the hazards of a log, whose sources lie in `paths` or else in the folders.
+
+        Raises UserError if it is no log. Buffers may change while `progress` is called.
+        """
+        found = read_log(log, progress)
+        self._trim()
+        return judge(found, self.projects, paths or self.projects.folders, self.text)
+
     def _enter(self, path: str) -> Project:
         self._trim()
-        project = self.projects.of_file(path)
-        if is_uri(path) or project.configuration.selects(path):
-            self.admit(path)
-        return project
+        return self.projects.of_file(path)
 
     @staticmethod
     def _is_checked(project: Project, path: str) -> bool:
@@ -228,6 +237,20 @@ class Workspace:
                 project.forget_graph()
             for path, change in changes.items():
                 project.forget_text(path, change)
+        if came_or_went:
+            self._seat_guests()
+
+    def _seat_guests(self) -> None:
+        """An open file is part of its project even if git ignores it, but not if it is excluded."""
+        guests: dict[Project, list[str]] = {project: [] for project in self.projects}
+        for path in {*self._store.buffers, *self._admitted}:
+            with suppress(UserError):
+                project = self.projects.of_file(path)
+                if path in self._admitted or is_uri(path) or project.configuration.selects(path):
+                    guests.setdefault(project, []).append(path)
+        for project, paths in guests.items():
+            if project.index.set_guests(paths):
+                project.forget_graph()
 
     def _roots_moved(self, changed: list[str]) -> bool:
         """Whether a `.git` came or went. Git touches an existing one all the time."""

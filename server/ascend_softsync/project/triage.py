@@ -1,0 +1,83 @@
+"""Reads a racecheck log from a file or a stream, and has it judged against the workspace."""
+
+import os
+import stat
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import BinaryIO
+
+from ascend_softsync.analysis.session import Analysis
+from ascend_softsync.messages import UserError, message
+from ascend_softsync.project.files import fault_in, system_error
+from ascend_softsync.project.identity import relative, within
+from ascend_softsync.project.projects import Projects
+from ascend_softsync.project.selection import select
+from ascend_softsync.racecheck import hazards, log
+from ascend_softsync.racecheck.model import Triage
+from ascend_softsync.racecheck.paths import Paths
+from ascend_softsync.source.text import SourceText
+
+Progress = Callable[[int, int], None]  # bytes read, and the size or else 0
+
+_CHUNK = 1 << 18
+
+
+def read_log(source: str | BinaryIO, progress: Progress | None) -> log.Log:
+    """`source` is a path, which may be that of a pipe, or an open stream."""
+    name = source if isinstance(source, str) else "-"
+    try:
+        if isinstance(source, str):
+            with open(source, "rb") as file:
+                status = os.fstat(file.fileno())
+                size = status.st_size if stat.S_ISREG(status.st_mode) else 0
+                found = log.read(_chunks(file, size, progress))
+        else:
+            found = log.read(_chunks(source, 0, progress))
+    except OSError as error:
+        raise fault_in(name, system_error("unreadable", error)) from error
+    if found is None:
+        raise UserError(message("triage.not-a-log", path=name))
+    return found
+
+
+def judge(
+    found: log.Log, projects: Projects, paths: Sequence[str], text: Callable[[str], SourceText]
+) -> Triage:
+    """The log's files are looked for in `paths`, and then in the rest of their projects."""
+    logged = {f.file for g in found.groups for side in g.first.sides for f in side.frames}
+    named = set(select(projects, paths).files) if logged else set()
+    files = set(named)
+    for path in paths if logged else ():
+        project = projects.of_folder(path) if os.path.isdir(path) else projects.of_file(path)
+        files |= project.index.listing.files
+
+    def closure(path: str) -> Sequence[str]:
+        return projects.of_file(path).closure(path)
+
+    mapping = Paths(files, named, logged, closure)
+    # Admitting a file drops its project's analysis, so all are admitted before the first is made.
+    for path in sorted(mapping.files):
+        project = projects.of_file(path)
+        if not project.index.is_member(path) and project.index.admit(path):
+            project.forget_graph()
+
+    def analysis(path: str) -> Analysis:
+        project = projects.of_file(path)
+        project.finish_index()
+        return project.analysis
+
+    name = partial(_name, projects.folders)
+    return hazards.triage(found, hazards.Sources(mapping, text, analysis, name))
+
+
+def _name(folders: Sequence[str], path: str) -> str:
+    return next((relative(path, folder) for folder in folders if within(path, folder)), path)
+
+
+def _chunks(stream: BinaryIO, size: int, progress: Progress | None) -> Iterator[bytes]:
+    done = 0
+    while chunk := stream.read(_CHUNK):
+        yield chunk
+        done += len(chunk)
+        if progress:
+            progress(done, size and max(size, done))

@@ -1,0 +1,86 @@
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.project.trees import SET_HEADER, TWO_FILES, WAIT, WAIT_SOURCE, snapshot
+
+FIX = "check --fix --unsafe-fixes"
+ONE_FILE = SET_HEADER.replace("#pragma once\n", "") + WAIT_SOURCE.replace('#include "bell.h"', "")
+
+
+def test_a_fix_covers_its_protocol_and_a_second_run_changes_nothing(cli, tmp_path):
+    outcome = cli(f"{FIX} op/ring.cpp", TWO_FILES)
+    assert outcome.status == 0
+    assert "fixes applied: 1; files changed: 2" in outcome.out
+    fixed = snapshot(tmp_path)
+    assert fixed.keys() == TWO_FILES.keys()
+    assert all(b"MSTX_SOFT_SYNC_FUSE_SCOPE_START();" in data for data in fixed.values())
+    assert cli(FIX).status == 0
+    assert snapshot(tmp_path) == fixed
+
+
+def test_a_template_is_never_applied(cli):
+    outcome = cli(f"{FIX} --json", {"k.h": WAIT})
+    assert (outcome.status, len(outcome.found)) == (1, 1)
+    assert Path("k.h").read_text() == WAIT
+
+
+def test_what_is_left_is_placed_in_the_new_text(cli):
+    [(_, line, _)] = cli(f"{FIX} --json", {"k.cpp": ONE_FILE + WAIT}).found
+    assert "while (*flag" in Path("k.cpp").read_text().split("\n")[line - 1]
+
+
+def test_an_accepted_finding_is_not_fixed(cli):
+    cli("check --write-baseline", {"k.cpp": ONE_FILE})
+    assert cli(FIX).status == 0
+    assert Path("k.cpp").read_text() == ONE_FILE
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "gbk", "gb18030", "utf-16"])
+def test_encoding_endings_and_links_stay(cli, encoding):
+    kernel = "// 等待对端\n" + ONE_FILE.rstrip()
+    os.symlink("real/k.cpp", "link.cpp")
+    files = {"plain/k.cpp": kernel, "real/k.cpp": kernel.replace("\n", "\r\n").encode(encoding)}
+    assert cli(f"{FIX} link.cpp plain", files).status == 0
+    expected = Path("plain/k.cpp").read_text().replace("\n", "\r\n").encode(encoding)
+    assert Path("real/k.cpp").read_bytes() == expected != files["real/k.cpp"]
+    assert os.path.islink("link.cpp")
+
+
+def test_several_fixes_share_a_new_macro_header(cli, tmp_path):
+    files = {"softsync.toml": 'macro-header = "inc/macros.h"', "a/k.cpp": ONE_FILE, **TWO_FILES}
+    assert cli(FIX, files).status == 0
+    holders = [name for name, data in snapshot(tmp_path).items() if b"#define MSTX_" in data]
+    assert holders == ["inc/macros.h"]
+
+
+def test_the_diff_is_a_patch_of_the_same_fix(cli, tmp_path):
+    files = {
+        "softsync.toml": 'macro-header = "macros.h"',
+        "算子 a/k.cpp": ("// 等待\n" + ONE_FILE.rstrip()).replace("\n", "\r\n").encode("gbk"),
+        **TWO_FILES,
+    }
+    cli(FIX, files)
+    fixed = snapshot(tmp_path)
+    os.remove("macros.h")
+    outcome = cli("check --diff --unsafe-fixes", files)
+    assert outcome.status == 1
+    assert snapshot(tmp_path).keys() == files.keys()
+    subprocess.run(["git", "apply"], input=outcome.raw, check=True, capture_output=True)
+    assert snapshot(tmp_path) == fixed
+    assert cli("check --diff --unsafe-fixes")[:2] == (0, b"")
+
+
+def test_standard_input_is_fixed_to_standard_output(cli, tmp_path):
+    outcome = cli(f"{FIX} --stdin-filename k.cpp", stdin=ONE_FILE.encode())
+    assert (outcome.status, snapshot(tmp_path)) == (0, {})
+    cli(FIX, {"k.cpp": ONE_FILE})
+    assert outcome.raw == Path("k.cpp").read_bytes()
+
+
+def test_standard_input_never_gets_half_a_fix(cli):
+    outcome = cli(f"{FIX} --stdin-filename op/ring.cpp", TWO_FILES, WAIT_SOURCE.encode())
+    assert (outcome.status, outcome.out) == (1, WAIT_SOURCE)
+    assert "[unreported-wait]" in outcome.err
