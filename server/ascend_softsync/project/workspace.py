@@ -13,6 +13,7 @@ from ascend_softsync.analysis.session import Analysis
 from ascend_softsync.diagnostics.model import Findings, Fix, Skipped
 from ascend_softsync.fixes import manual
 from ascend_softsync.ir import BodyChange
+from ascend_softsync.messages import UserError
 from ascend_softsync.project import compile_commands, configuration, fixing
 from ascend_softsync.project.configuration import Overrides
 from ascend_softsync.project.identity import is_source, is_uri, within
