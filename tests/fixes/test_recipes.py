@@ -1,0 +1,57 @@
+"""Fixes the runnable kernels with the product, runs them, and replays what they report."""
+
+import pytest
+
+from tests.fixes.kernels import HERE, RECIPES, TRAPS, has_race, hazards, header, verdicts
+from tests.fixes.projects import COMPLETE, Sandbox
+from tests.harness import host
+
+UNREPORTED = ("unreported-wait", "unreported-set")
+
+
+def sandbox_of(kernel, folder):
+    sandbox = Sandbox(folder, HERE, [kernel, HERE / "recipes/pipes.h"])
+    return sandbox, sandbox.root / kernel.relative_to(HERE)
+
+
+def run_soundly(path):
+    """No report may be lost or blocked, and no scope may invent a hazard within a core."""
+    runs = verdicts(path)
+    for verdict in runs:
+        assert verdict.faults == []
+        assert verdict.intra.hazards == []
+    if has_race(path):
+        for clean, raced in zip(runs, verdicts(path, race=True), strict=True):
+            assert raced.faults == []
+            assert len(hazards(raced)) > len(hazards(clean)), "the fix hides the planted race"
+    return runs
+
+
+@pytest.mark.parametrize("kernel", RECIPES, ids=lambda path: path.stem)
+def test_recipe(kernel, tmp_path):
+    sandbox, path = sandbox_of(kernel, tmp_path)
+    levels = {fix.safety for fix in sandbox.apply_first_fixes()}
+    assert levels
+    assert levels <= set(header(kernel)["safety"].split())
+    assert [
+        d.rule for d in sandbox.diagnostics() if d.rule in UNREPORTED and d.severity != "hint"
+    ] == []
+    if "template" in levels:
+        host.compile_only(path)
+        with pytest.raises(host.HostError, match="fill in: "):
+            host.compile_only(path, host.SANITIZER)
+        return
+    for verdict in run_soundly(path):
+        assert "scopes-only" in levels or hazards(verdict) == []
+
+
+@pytest.mark.parametrize("kernel", TRAPS, ids=lambda path: path.stem)
+def test_trap(kernel, tmp_path):
+    """The obvious fix is wrong here. Declining is right, and so is a fix that holds."""
+    sandbox, path = sandbox_of(kernel, tmp_path)
+    assert sandbox.diagnostics(), "the kernel's sync was not found"
+    if applied := sandbox.apply_first_fixes(only=(*COMPLETE, "scopes-only")):
+        print(*(f"{fix.safety}: {fix.title.render()}" for fix in applied), sep="\n")
+        proven = {fix.safety for fix in applied} == {"safe"} and not sandbox.diagnostics()
+        for verdict in run_soundly(path):
+            assert not proven or hazards(verdict) == []
