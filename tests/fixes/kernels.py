@@ -5,6 +5,7 @@
 // cores: N                   blocks, so a MIX kernel has 2N vector and N cube cores
 // kernel: aiv | mix
 // safety: LEVEL...           what the first fix may be
+// unless: TEXT               a trap is excused by a `review` fix whose title assumes this
 // race: STATEMENT            anywhere: a real race, planted once the fix is made
 """
 

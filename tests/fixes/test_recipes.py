@@ -52,6 +52,23 @@ def test_trap(kernel, tmp_path):
     assert sandbox.diagnostics(), "the kernel's sync was not found"
     if applied := sandbox.apply_first_fixes(only=(*COMPLETE, "scopes-only")):
         print(*(f"{fix.safety}: {fix.title.render()}" for fix in applied), sep="\n")
+        excuse = header(kernel).get("unless")
+        if excuse and any(f.safety == "review" and excuse in f.title.render() for f in applied):
+            return
         proven = {fix.safety for fix in applied} == {"safe"} and not sandbox.diagnostics()
         for verdict in run_soundly(path):
             assert not proven or hazards(verdict) == []
+
+
+@pytest.mark.parametrize("kernel", RECIPES, ids=lambda path: path.stem)
+def test_scopes_alone_lose_nothing(kernel, tmp_path):
+    sandbox, path = sandbox_of(kernel, tmp_path)
+    keys = [key for key, fix in sandbox.fixes().items() if fix.safety == "scopes-only"]
+    assert keys
+    for key in keys:
+        sandbox.apply(sandbox.fixes()[key])
+    # The library reports its wait, which stays blocked for as long as the set is not reported.
+    blocked = "aclshmem_signal_wait_until" in kernel.read_text()
+    for verdict in verdicts(path):
+        assert (verdict.scope_faults if blocked else verdict.faults) == []
+        assert verdict.intra.hazards == []
