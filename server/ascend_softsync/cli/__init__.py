@@ -13,13 +13,14 @@ from contextlib import suppress
 from typing import get_args
 
 from ascend_softsync import __version__
-from ascend_softsync.cli import check, explain, protocol_map, serve
+from ascend_softsync.cli import check, explain, protocol_map, serve, triage
 from ascend_softsync.cli.commands import FAILED, PROGRAM, Commands
 from ascend_softsync.cli.console import Console
 from ascend_softsync.messages import Language, UserError, language_of, message
 
 _COMMANDS = (
     check,
+    triage,
     protocol_map,
     explain,
     serve,

@@ -1,0 +1,127 @@
+"""A sync in a loop orders one round. The next round may come back to the same address too soon."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from ascend_softsync.analysis.context import Context
+from ascend_softsync.analysis.flow import Define, Loop, walk
+from ascend_softsync.analysis.memo import memoised
+from ascend_softsync.analysis.terms import VARYING, Atom, Sum
+from ascend_softsync.racecheck import ordering
+from ascend_softsync.racecheck.channels import Channel, End
+from ascend_softsync.racecheck.model import Operation, Reach
+from ascend_softsync.racecheck.ordering import Actor, Chain
+from ascend_softsync.racecheck.points import access_at
+from ascend_softsync.racecheck.stacks import (
+    Order,
+    Round,
+    Stack,
+    before,
+    lifted,
+    loop_of,
+    order,
+    rounds,
+)
+
+Motion = Literal["stays", "alternates", "moves"]
+
+
+def overtaking(
+    context: Context, channels: Sequence[Channel], chain: Chain, operation: Operation, reach: Reach
+) -> Round | None:
+    """A loop in whose next round the first access, an `operation`, can overtake the second."""
+    first, second = chain[0].source, chain[-1].target
+    mine, theirs = rounds(context, first.stack), rounds(context, second.stack)
+    around_wait = rounds(context, chain[-1].waiting.stack)
+    in_step = [loop for loop in theirs if loop in around_wait]
+    # The second access comes only after a loop of waits has seen all rounds through.
+    afterwards = len(around_wait) > len(in_step) and all(loop in mine for loop in in_step)
+    for loop in rounds(context, chain[0].setting.stack):
+        if loop not in mine or (afterwards and loop not in theirs):
+            continue
+        motion = _motion(context, first.stack, operation, loop)
+        if motion != "moves" and not any(
+            _holds_back(context, channel, first, second, loop, motion)
+            for channel in channels
+            if (channel.spans_cards() if reach == "card" else channel.spans_cores())
+        ):
+            return loop
+    return None
+
+
+def _holds_back(
+    context: Context, channel: Channel, first: Actor, second: Actor, loop: Round, motion: Motion
+) -> bool:
+    """Whether the second core acknowledges each round, and the first waits for that."""
+    theirs = rounds(context, second.stack)
+    theirs = [loop] if loop in theirs else theirs
+    sets = _in_rounds(context, channel, True, second, theirs)
+    waits = _in_rounds(context, channel, False, first, [loop])
+    if not (sets and waits and ordering.meets(context, channel, second, first)):
+        return False
+    return motion == "alternates" or any(
+        _in_time(context, setting.stack, waiting.stack, first.stack, second.stack)
+        for setting in sets
+        for waiting in waits
+    )
+
+
+def _in_time(context: Context, setting: Stack, waiting: Stack, first: Stack, second: Stack) -> bool:
+    """Going round: the second access, the set, the wait, and then the first access again."""
+    early_wait, late_set = before(context, waiting, first), before(context, second, setting)
+    if early_wait and late_set:
+        return True
+    return (early_wait or late_set) and order(context, setting, waiting) is not Order.AFTER
+
+
+def _in_rounds(
+    context: Context, channel: Channel, sets: bool, actor: Actor, loops: list[Round]
+) -> list[End]:
+    """The ends that the actor passes in those loops. The first round has nothing to wait for."""
+    return [
+        end
+        for end in ordering.ends_of(context, channel, sets, actor.stack)
+        if any(loop in loops for loop in rounds(context, end.stack))
+        and order(context, end.stack, actor.stack) is not Order.APART
+        and (left := ordering.open_guards(context, end, actor)) is not None
+        and all(guard.test.traits & VARYING for guard in left)
+    ]
+
+
+@memoised
+def _motion(context: Context, stack: Stack, operation: Operation, around: Round) -> Motion:
+    access, loop = access_at(context, stack, operation), loop_of(context, around.stop)
+    if access is None or loop is None:
+        return "stays"
+    address = lifted(context, stack, access.target)
+    counters = [atom for atom in set(address.atoms(VARYING)) if atom in loop.counters]
+    if not counters:
+        return "stays"
+    steady = [atom for atom in counters if _only_adds(loop, atom) and not _wraps(address, atom)]
+    return "moves" if steady else "alternates"
+
+
+def _only_adds(loop: Loop, counter: Atom) -> bool:
+    changes = [
+        step
+        for step in walk(loop.body + loop.tail)
+        if isinstance(step, Define) and step.cell == loop.counters[counter]
+    ]
+    return all(step.delta is not None for step in changes)
+
+
+def _wraps(value: Sum, counter: Atom) -> bool:
+    """`i % n` is kept as `i - i / n * n`. With `i / n` beside it, nothing is lost."""
+    quotients = {
+        factor > 0
+        for product, factor in value.terms.items()
+        for atom in product
+        if atom.name == "/" and counter in atom.arguments[0].atoms(VARYING)
+    }
+    return quotients == {False} or any(
+        (atom.name in ("&", "^", "?") and counter in argument.atoms(VARYING))
+        or _wraps(argument, counter)
+        for product in value.terms
+        for atom in product
+        for argument in atom.arguments
+    )
