@@ -247,3 +247,14 @@ def _strides(address: Address) -> set[Number]:
 
 def _reach(use: Use) -> Number | None:
     return (use.length + (use.blocks - ONE) * use.stride).constant
+
+
+def pitch(address: Address) -> Number | None:
+    """The distance between neighbouring slots: the smallest factor of a term that picks one."""
+    terms = address.slots.terms.items()
+    factors = [
+        abs(f)
+        for p, f in terms
+        if len(p) == 1 and not p[0].traits & LOADED and p[0].kind != "choice"
+    ]
+    return min(factors) if factors else None

@@ -71,7 +71,7 @@ def _candidates(context: Context, function: ir.Function) -> list[ir.Function]:
     found = [
         caller
         for caller in dict.fromkeys(found)
-        if caller is not function and (caller.name != word or _says_twice(context, caller, word))
+        if caller is not function and (caller.name != word or context.fact(caller, _names_itself))
     ]
     if cls and len(found) > _FEW:
         found = [caller for caller in found if _knows(context, caller, cls)]
@@ -90,9 +90,8 @@ def mentioning(context: Context, path: str, word: str) -> list[ir.Function]:
     ]
 
 
-def _says_twice(context: Context, function: ir.Function, word: str) -> bool:
-    context.memo.depend_on(function)
-    return len(re.findall(rb"\b%s\b" % word.encode(), function.source)) > 1
+def _names_itself(_: Context, function: ir.Function) -> bool:
+    return len(re.findall(rb"\b%s\b" % function.name.encode(), function.source)) > 1
 
 
 def _knows(context: Context, caller: ir.Function, cls: ir.Class) -> bool:

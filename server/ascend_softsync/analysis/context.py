@@ -1,6 +1,8 @@
 """What every stage of the analysis shares."""
 
 import re
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
 
 from ascend_softsync import ir
 from ascend_softsync.analysis import triggers
@@ -16,6 +18,8 @@ _ASSIGNED = re.compile(
     rb"|(?:\+\+|--|&)(?:this->)?(\w+)"
 )
 
+_Fact = TypeVar("_Fact")
+
 
 class Context:
     def __init__(self, program: Program) -> None:
@@ -24,6 +28,7 @@ class Context:
         self.catalog = Catalog(program.settings.api)
         self.memo = Memo()
         self._assigned: dict[ir.Function, frozenset[str]] = {}
+        self._facts: dict[ir.Function, dict[Callable[..., Any], object]] = {}
 
     def forget(self, change: ir.BodyChange) -> None:
         """Drops what was derived from the bodies that an edit changed."""
@@ -31,7 +36,19 @@ class Context:
         for function in change.functions:
             if (before := self._assigned.pop(function, None)) is not None:
                 stale += [("assigned", name) for name in before ^ self._names_assigned(function)]
+            facts = self._facts.get(function, {})
+            for read, fact in facts.items():
+                facts[read] = read(self, function)
+                stale += [(function, read)] if facts[read] != fact else []
         self.memo.forget(stale)
+
+    def fact(self, function: ir.Function, read: Callable[["Context", ir.Function], _Fact]) -> _Fact:
+        """Something small about a function's text. Its users outlive edits that leave it as it is."""
+        self.memo.depend_on((function, read))
+        facts = self._facts.setdefault(function, {})
+        if read not in facts:
+            facts[read] = read(self, function)
+        return cast(_Fact, facts[read])
 
     def body(self, function: ir.Function) -> ir.Body:
         self.memo.depend_on(function)
@@ -39,12 +56,10 @@ class Context:
 
     def may_loop(self, function: ir.Function) -> bool:
         """Whether the function has a loop that could be a wait, judged by its text."""
+        return self.fact(function, _may_loop)
 
-        def compute() -> bool:
-            self.memo.depend_on(function)
-            return triggers.may_loop_on_memory(function.source)
-
-        return self.memo.get((Context.may_loop, function), compute)
+    def methods_named_in(self, method: ir.Function) -> list[ir.Function]:
+        return self.fact(method, _methods_named)
 
     def mentions(self, function: ir.Function, word: str) -> bool:
         self.memo.depend_on(("word", word))
@@ -63,3 +78,16 @@ class Context:
                 names = frozenset((a or b).decode() for a, b in _ASSIGNED.findall(function.source))
             self._assigned[function] = names
         return self._assigned[function]
+
+
+def _may_loop(_: Context, function: ir.Function) -> bool:
+    return triggers.may_loop_on_memory(function.source)
+
+
+def _methods_named(context: Context, method: ir.Function) -> list[ir.Function]:
+    cls = context.symbols.class_of(method)
+    return (
+        [other for other in context.symbols.family(cls) if other.name in method.words]
+        if cls
+        else []
+    )

@@ -16,6 +16,8 @@ def lone_writes(context: Context, function: ir.Function) -> list[Access]:
     context.memo.depend_on(function)
     if function.simt or not triggers.may_write_flag(function.source):
         return []
+    if not any(_may_be_one(function, node) for node in ir.walk(function.body.block)):
+        return []
     flow = flow_of(context, function)
     return [
         step
@@ -25,6 +27,23 @@ def lone_writes(context: Context, function: ir.Function) -> list[Access]:
         and _looks_like_a_flag(step, flow)
         and reports.coverage(context, flow, step, (step,), reports.OF_A_SET).state == "unreported"
     ]
+
+
+def _may_be_one(function: ir.Function, node: ir.Node) -> bool:
+    match node:
+        case ir.Assign(
+            target=ir.Unary() | ir.Index() | ir.Call() | ir.Member(arrow=True) as target
+        ):
+            return names_a_flag(function.text(target))
+        case ir.Call(callee=ir.Member(name="SetValue", owner=owner)):
+            return names_a_flag(function.text(owner))
+        case ir.Call(callee=ir.Name(name=name)):
+            return (
+                triggers.may_write_flag(name.encode())
+                and "cci" not in name
+                and "DataCache" not in name
+            )
+    return False
 
 
 def _looks_like_a_flag(write: Access, flow: Flow) -> bool:

@@ -1,164 +1,248 @@
 """What a loop's syntax says, before anything is evaluated: what it changes, and if it can poll."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from ascend_softsync import ir
 from ascend_softsync.analysis.context import Context
+from ascend_softsync.analysis.memo import memoised
 
 _NO_MEMORY = ("pure", "core", "core-count", "own-rank", "rank-count", "clock")
+_ORDERINGS = ("<", "<=", ">", ">=", "!=")
+_ELEMENT_METHODS = ("GetValue", "SetValue")
 
 
-def changed(context: Context, function: ir.Function, loop: ir.Loop) -> list[ir.Expr]:
-    """The expressions that a round of the loop may assign, itself or through a reference."""
-    return [target for target, _ in _changes(context, function, loop)]
+@memoised
+def loops_in(context: Context, function: ir.Function) -> dict[ir.Loop, "Outline"]:
+    """Filled as loops are asked about."""
+    context.memo.depend_on(function)
+    return {}
 
 
-def may_poll(context: Context, function: ir.Function, loop: ir.Loop) -> bool:
-    """Whether an exit may depend on memory that a round reads. Errs only towards yes."""
-    tests = list(_exit_tests(loop.body, leaves=True))
-    counter = _counter(loop)
-    changes = list(_changes(context, function, loop))
-    if counter and sum(_root_name(target) == counter for target, _ in changes) == 1:
-        if not tests:
-            return False
-    elif loop.condition:
-        tests.append(loop.condition)
-
-    controls = _controls(loop.body)
-    seen: set[str] = set()
-    while tests:
-        for node in ir.walk(tests.pop()):
-            if _reads_memory(context, node):
-                return True
-            if isinstance(node, ir.Name | ir.Member) and node.name not in seen:
-                seen.add(node.name)
-                if changed_by_method(context, function, loop, node.name):
-                    return True
-                for target, cause in changes:
-                    if _root_name(target) == node.name:
-                        tests += [cause, *(t for t, arm in controls if _inside(target, arm))]
-                        tests += [t for t, arm in controls if _jumps(arm) and t.end < target.start]
-                tests += _initialisers(loop.body, node.name)
-    return False
+def outline(context: Context, function: ir.Function, loop: ir.Loop) -> "Outline":
+    known = loops_in(context, function)
+    if loop not in known:
+        known[loop] = Outline(context, function, loop)
+    return known[loop]
 
 
-def _round(loop: ir.Loop) -> Iterator[ir.Node]:
-    for part in (loop.condition, loop.step, loop.body):
-        if part:
-            yield from ir.walk(part)
+def all_loops(statement: ir.Stmt) -> Iterator[ir.Loop]:
+    """Without those inside lambdas, which spares walking the expressions."""
+    pending = [statement]
+    for current in pending:
+        if isinstance(current, ir.Loop):
+            yield current
+        if not isinstance(current, ir.Evaluate | ir.Declare):
+            pending += [child for child in ir.children(current) if isinstance(child, ir.Stmt)]
 
 
-def _changes(
-    context: Context, function: ir.Function, loop: ir.Loop
-) -> Iterator[tuple[ir.Expr, ir.Expr]]:
-    for node in _round(loop):
-        if isinstance(node, ir.Assign):
-            yield node.target, node.value
-        elif isinstance(node, ir.Call):
-            for position, argument in enumerate(node.arguments):
+class Outline:
+    def __init__(self, context: Context, function: ir.Function, loop: ir.Loop) -> None:
+        self._context, self._function, self._loop = context, function, loop
+
+    @cached_property
+    def _nodes(self) -> list[ir.Node]:
+        loop = self._loop
+        return [n for part in (loop.condition, loop.step, loop.body) if part for n in ir.walk(part)]
+
+    @cached_property
+    def _calls(self) -> list[ir.Call]:
+        return [node for node in self._nodes if type(node) is ir.Call]
+
+    @cached_property
+    def _assignments(self) -> list[ir.Assign]:
+        return [node for node in self._nodes if type(node) is ir.Assign]
+
+    @cached_property
+    def changes(self) -> list[tuple[ir.Expr, ir.Expr]]:
+        """What a round may assign, itself or through a reference, and from what."""
+        found: list[tuple[ir.Expr, ir.Expr]] = [(a.target, a.value) for a in self._assignments]
+        for call in self._calls:
+            for position, argument in enumerate(call.arguments):
                 if isinstance(argument, ir.Unary) and argument.operator == "&":
-                    yield argument.operand, node
-                elif isinstance(argument, ir.Name | ir.Member) and _takes_reference(
-                    context, function, node, position
+                    found.append((argument.operand, call))
+                elif isinstance(argument, ir.Name | ir.Member) and self._by_reference(
+                    call, position
                 ):
-                    yield argument, node
+                    found.append((argument, call))
+        return found
 
-
-def _takes_reference(context: Context, function: ir.Function, call: ir.Call, position: int) -> bool:
-    if not isinstance(call.callee, ir.Name | ir.Member):
+    @cached_property
+    def may_poll(self) -> bool:
+        """Whether an exit may depend on memory that a round reads. Errs only towards yes."""
+        loop = self._loop
+        exits = _exit_tests(loop.body, leaves=True)
+        tests = [test for test in exits if test]
+        counter = _counter(loop)
+        if counter and not tests and b"--" not in self._function.source[loop.body.start : loop.end]:
+            return False
+        if self._always_steps(counter):
+            return False
+        if loop.condition and (not counter or not tests):
+            tests.append(loop.condition)
+        if exits:
+            # An exit is also passed by when an earlier test goes on to the next round.
+            tests += [test for test, _, jumps in self._controls if jumps]
+        seen: set[str] = set()
+        while tests:
+            for node in ir.walk(tests.pop()):
+                if self._reads_memory(node):
+                    return True
+                if isinstance(node, ir.Name | ir.Member) and node.name not in seen:
+                    seen.add(node.name)
+                    if self.call_may_change(node.name):
+                        return True
+                    tests += self._causes(node.name)
         return False
-    name, symbols = call.callee.name, context.symbols
-    cls = symbols.class_of(function)
-    callees = symbols.method(cls, name) if cls else []
-    if not callees and not context.catalog.find(name) and name not in ("GetValue", "SetValue"):
-        callees = symbols.functions(function.path, name)
-    for callee in callees:
-        if position < len(callee.parameters):
-            written = callee.parameters[position].type
-            if callee.origin == "macro":
-                return context.may_assign(callee, callee.parameters[position].name)
-            if written.reference and not written.const:
+
+    def call_may_change(self, name: str) -> bool:
+        """Whether the loop calls something that may assign a member or a captured variable."""
+        context, function = self._context, self._function
+        if name in self._receivers:
+            return True
+        if b"[&" in function.source and any(context.may_assign(function, n) for n in self._called):
+            return True
+        cls = context.symbols.class_of(function)
+        if not cls or not context.symbols.field(cls, name):
+            return False
+        methods = context.symbols.family(cls)
+        reached = [method for method in methods if method.name in self._called]
+        for method in reached:
+            if context.may_assign(method, name):
                 return True
-    return False
+            reached += [m for m in context.methods_named_in(method) if m not in reached]
+        return False
+
+    @cached_property
+    def _called(self) -> set[str]:
+        return {c.callee.name for c in self._calls if isinstance(c.callee, ir.Name | ir.Member)}
+
+    @cached_property
+    def _receivers(self) -> set[str]:
+        return {_root_name(c.callee.owner) for c in self._calls if isinstance(c.callee, ir.Member)}
+
+    def _causes(self, name: str) -> list[ir.Expr]:
+        """The expressions that have a say in the variable, by data or by control."""
+        found = [
+            n.value for n in self._nodes if type(n) is ir.Variable and n.name == name and n.value
+        ]
+        for target, cause in self.changes:
+            if _root_name(target) == name:
+                found.append(cause)
+                for test, node, jumps in self._controls:
+                    if node.start <= target.start < node.end or (
+                        jumps and node.end <= target.start
+                    ):
+                        found.append(test)
+        return found
+
+    @cached_property
+    def _controls(self) -> list[tuple[ir.Expr, ir.Node, bool]]:
+        jumps = [node.start for node in self._nodes if type(node) is ir.Jump]
+        return [
+            (test, node, any(node.start <= jump < node.end for jump in jumps))
+            for node in self._nodes
+            if isinstance(node, ir.If | ir.Loop | ir.Switch | ir.Ternary)
+            and (test := node.value if isinstance(node, ir.Switch) else node.condition)
+        ]
+
+    def _always_steps(self, counter: str | None) -> bool:
+        """Whether every round adds a constant to a variable that a subscript is computed from."""
+        body = self._loop.body
+        stepped = {counter} if counter else set()
+        for statement in body.statements if isinstance(body, ir.Block) else (body,):
+            if isinstance(statement, ir.Evaluate) and isinstance(
+                step := statement.expression, ir.Assign
+            ):
+                if step.operator in ("+=", "-=") and isinstance(step.value, ir.Constant):
+                    stepped.add(step.target.name if isinstance(step.target, ir.Name) else "")
+            elif b"continue" in self._function.source[statement.start : statement.end]:
+                break
+        once = [_root_name(assignment.target) for assignment in self._assignments]
+        local = {node.name for node in self._nodes if type(node) is ir.Variable}
+        moving = {name for name in stepped - local if name and once.count(name) == 1}
+        if not moving:
+            return False
+        for node in self._nodes:
+            if type(node) is ir.Variable and node.value and _names(node.value) & moving:
+                moving.add(node.name)
+        return any(_names(index) & moving for index in self._subscripts())
+
+    def _subscripts(self) -> Iterator[ir.Expr]:
+        yield from (node.index for node in self._nodes if type(node) is ir.Index)
+        for call in self._calls:
+            if isinstance(call.callee, ir.Member) and call.callee.name in _ELEMENT_METHODS:
+                yield from call.arguments[:1]
+
+    def _by_reference(self, call: ir.Call, position: int) -> bool:
+        if not isinstance(call.callee, ir.Name | ir.Member):
+            return False
+        context, function, name = self._context, self._function, call.callee.name
+        cls = context.symbols.class_of(function)
+        callees = context.symbols.method(cls, name) if cls else []
+        if not callees and not context.catalog.knows(name):
+            callees = context.symbols.functions(function.path, name)
+        for callee in callees:
+            if position < len(callee.parameters):
+                parameter = callee.parameters[position]
+                if callee.origin == "macro":
+                    return context.may_assign(callee, parameter.name)
+                if parameter.type.reference and not parameter.type.const:
+                    return True
+        return False
+
+    def _reads_memory(self, node: ir.Node) -> bool:
+        match node:
+            case ir.Call(callee=ir.Name(name=name)):
+                api = self._context.catalog.find(name)
+                return not (api and api.kind in _NO_MEMORY)
+            case ir.Call() | ir.Index() | ir.Unary(operator="*"):
+                return True
+            case ir.Member(arrow=True, owner=owner):
+                # What a wait reads through a field, it must get past the cache.
+                source = self._function.source
+                fresh = b"volatile" in source or b"dcci" in source or b"DataCache" in source
+                tested_alone = not self._assignments
+                return (fresh or tested_alone) and not (
+                    isinstance(owner, ir.Name) and owner.name == "this"
+                )
+        return False
 
 
 def _counter(loop: ir.Loop) -> str | None:
     """The variable of `for (...; i < n; i += k)`."""
     test = loop.condition
-    if isinstance(test, ir.Opaque):
-        return None
-    if loop.step and isinstance(test, ir.Binary) and test.operator in ("<", "<=", ">", ">=", "!="):
-        stepped = (n for n in ir.walk(loop.step) if isinstance(n, ir.Assign) and n.operator != "=")
-        for assign in stepped:
-            plain = not any(isinstance(n, ir.Call | ir.Ternary) for n in ir.walk(assign.value))
+    if loop.step and isinstance(test, ir.Binary) and test.operator in _ORDERINGS:
+        for assign in ir.walk(loop.step):
             if (
-                plain
+                isinstance(assign, ir.Assign)
+                and assign.operator != "="
                 and isinstance(test.left, ir.Name)
-                and _root_name(assign.target) == test.left.name
             ):
-                return test.left.name
+                plain = not any(isinstance(n, ir.Call | ir.Ternary) for n in ir.walk(assign.value))
+                if plain and _root_name(assign.target) == test.left.name:
+                    return test.left.name
     return None
 
 
-def _exit_tests(node: ir.Node, leaves: bool) -> Iterator[ir.Expr]:
+def _exit_tests(node: ir.Node, leaves: bool) -> list[ir.Expr | None]:
     """The tests in front of a jump out of the loop. `leaves` is whether `break` is such a jump."""
-    if isinstance(node, ir.Loop | ir.Switch):
-        leaves = False
-    if isinstance(node, ir.If | ir.Switch | ir.Loop):
-        jumps = ("return", "goto", "break", "continue") if leaves else ("return", "goto")
-        test = node.value if isinstance(node, ir.Switch) else node.condition
-        if test and any(isinstance(n, ir.Jump) and n.keyword in jumps for n in ir.walk(node)):
-            yield test
-    for child in ir.children(node):
-        if isinstance(child, ir.Stmt):
-            yield from _exit_tests(child, leaves)
+    if isinstance(node, ir.Jump):
+        return (
+            [None]
+            if node.keyword in ("return", "goto") or (leaves and node.keyword == "break")
+            else []
+        )
+    leaves = leaves and not isinstance(node, ir.Loop | ir.Switch)
+    inner = (child for child in ir.children(node) if isinstance(child, ir.Stmt))
+    found = [test for child in inner for test in _exit_tests(child, leaves)]
+    if found and isinstance(node, ir.If | ir.Loop | ir.Switch):
+        found.append(node.value if isinstance(node, ir.Switch) else node.condition)
+    return found
 
 
-def _controls(body: ir.Stmt) -> list[tuple[ir.Expr, ir.Node]]:
-    tests = (
-        (node.value if isinstance(node, ir.Switch) else node.condition, node)
-        for node in ir.walk(body)
-        if isinstance(node, ir.If | ir.Loop | ir.Switch | ir.Ternary)
-    )
-    return [(test, node) for test, node in tests if test]
-
-
-def _initialisers(body: ir.Stmt, name: str) -> list[ir.Expr]:
-    variables = (node for node in ir.walk(body) if isinstance(node, ir.Variable))
-    return [variable.value for variable in variables if variable.name == name and variable.value]
-
-
-def _reads_memory(context: Context, node: ir.Node) -> bool:
-    match node:
-        case ir.Call(callee=ir.Name(name=name)):
-            api = context.catalog.find(name)
-            return not (api and api.kind in _NO_MEMORY)
-        case ir.Call() | ir.Index() | ir.Unary(operator="*"):
-            return True
-        case ir.Member(arrow=True, owner=owner):
-            return not (isinstance(owner, ir.Name) and owner.name == "this")
-    return False
-
-
-def changed_by_method(context: Context, function: ir.Function, loop: ir.Loop, name: str) -> bool:
-    """Whether the loop calls something that may assign a member or a captured variable."""
-    calls = [node.callee for node in _round(loop) if isinstance(node, ir.Call)]
-    if any(isinstance(call, ir.Member) and _root_name(call.owner) == name for call in calls):
-        return True
-    names = {call.name for call in calls if isinstance(call, ir.Name | ir.Member)}
-    if b"[&" in function.source and any(context.may_assign(function, n) for n in names):
-        return True
-    cls = context.symbols.class_of(function)
-    if not cls or not context.symbols.field(cls, name):
-        return False
-    methods = context.symbols.family(cls)
-    reached = [method for method in methods if method.name in names]
-    for method in reached:
-        if context.may_assign(method, name):
-            return True
-        context.memo.depend_on(method)
-        reached += [m for m in methods if m.name in method.words and m not in reached]
-    return False
+def _names(expression: ir.Expr) -> set[str]:
+    return {node.name for node in ir.walk(expression) if type(node) is ir.Name}
 
 
 def _root_name(target: ir.Expr) -> str:
@@ -166,15 +250,12 @@ def _root_name(target: ir.Expr) -> str:
         match target:
             case ir.Name(name=name) | ir.Member(owner=ir.Name(name="this"), name=name):
                 return name
-            case ir.Member(owner=inner) | ir.Index(owner=inner) | ir.Unary(operand=inner):
+            case (
+                ir.Member(owner=inner)
+                | ir.Index(owner=inner)
+                | ir.Unary(operand=inner)
+                | ir.Call(callee=inner)
+            ):
                 target = inner
             case _:
                 return ""
-
-
-def _inside(node: ir.Node, outer: ir.Node) -> bool:
-    return outer.start <= node.start < outer.end
-
-
-def _jumps(node: ir.Node) -> bool:
-    return any(isinstance(inner, ir.Jump) for inner in ir.walk(node))

@@ -1,6 +1,6 @@
 """Which writes a wait is waiting for, and where in the source each of them is best shown."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ascend_softsync import ir
 from ascend_softsync.analysis import addresses, buffers, fields, writes
@@ -39,7 +39,18 @@ def pairings_in(context: Context, function: ir.Function) -> list[Pairing]:
 
 def _pairing(context: Context, wait: Wait) -> Pairing:
     polls = [use for poll in wait.polls for use in addresses.uses(context, wait.flow, poll, True)]
-    candidates = writes.near(context, polls)
+    pairing = _among(context, wait, polls, writes.near(context, polls, far=False))
+    if not pairing.pairs:
+        pairing = _among(context, wait, polls, writes.near(context, polls, far=True))
+    pairs = (
+        pairing.pairs
+        or _through_one_tensor(context, wait, polls)
+        or _of_the_same_kit(context, polls)
+    )
+    return replace(pairing, pairs=pairs)
+
+
+def _among(context: Context, wait: Wait, polls: list[Use], candidates: list[Use]) -> Pairing:
     pairs: list[Pair] = []
     resets: dict[Use, None] = {}
     for poll in polls:
@@ -53,7 +64,6 @@ def _pairing(context: Context, wait: Wait) -> Pairing:
         pairs += [
             Pair(write, poll, quality, _site(write)) for write, quality in _best(matches, poll)
         ]
-    pairs = pairs or _through_one_tensor(context, wait, polls) or _of_the_same_kit(context, polls)
     return Pairing(wait, polls, pairs, list(resets))
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ascend_softsync.analysis import fields
+from ascend_softsync.analysis.addresses import pitch
 from ascend_softsync.analysis.callers import calls_to
 from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.flow import Access, Flow, Invoke, Loop, Site, Step, inner, walk
@@ -36,7 +37,11 @@ def barrier_of(context: Context, pairings: list[Pairing], scope: Scope) -> Barri
     polled = pairing.pairs[0].poll.address
     if polled.slots.traits & CORE:
         return None
-    arrivals = _climb(context, write.flow, write.access)
+    arrivals = [
+        found
+        for pair in pairing.pairs
+        for found in _climb(context, pair.write.flow, pair.write.step)
+    ]
     for flow, waiting in _climb(context, wait.flow, wait.step):
         for other, arrive in arrivals:
             if other is flow and _goes_straight_on(flow, arrive, waiting, scope):
@@ -55,11 +60,10 @@ def reads_many(pairing: Pairing) -> bool:
             return True
         if isinstance(step, Loop) and poll.access.site.loops[-1] is not step:
             return True
-        strides = [
-            abs(f) for pair in pairing.pairs for f in pair.write.address.slots.terms.values()
-        ]
-        if strides and poll.length.constant > max(strides) and not poll.address.slots.traits:
-            return True
+        for pair in pairing.pairs:
+            distance, written = pitch(pair.write.address), pair.write.length.constant
+            if distance and written and poll.length.constant > max(distance, written):
+                return True
     return False
 
 

@@ -22,6 +22,7 @@ class Symbols:
         self._classes: dict[tuple[str, str], ir.Class | None] = {}
         self._lineages: dict[ir.Class, list[ir.Class]] = {}
         self._methods: dict[ir.Class, dict[str, list[ir.Function]]] = {}
+        self._fields: dict[ir.Class, dict[str, tuple[ir.Class, ir.Variable]]] = {}
         self._named: dict[tuple[str, str], list[ir.Function]] = {}
         self._constants: dict[tuple[str, str], tuple[str, ir.Variable] | None] = {}
         self._sorts: dict[tuple[ir.Type, str, ir.Class | None, tuple[str, ...]], Sort] = {}
@@ -49,11 +50,15 @@ class Symbols:
         return self._lineages[cls]
 
     def field(self, cls: ir.Class, name: str) -> tuple[ir.Class, ir.Variable] | None:
-        for current in self.lineage(cls):
-            for part in self._specialisations(current):
-                if name in part.fields:
-                    return current, part.fields[name]
-        return None
+        """The field, and the class of the lineage that declares it."""
+        if cls not in self._fields:
+            self._fields[cls] = {
+                field: (current, variable)
+                for current in reversed(self.lineage(cls))
+                for part in reversed(self._specialisations(current))
+                for field, variable in part.fields.items()
+            }
+        return self._fields[cls].get(name)
 
     def methods(self, cls: ir.Class) -> dict[str, list[ir.Function]]:
         """The class's own methods by name, wherever they are defined."""
@@ -159,7 +164,7 @@ class Symbols:
 
     def _outlines(self, path: str, name: str) -> Iterator[ir.Outline]:
         yield self._program.outline(path)
-        if name.isidentifier():
+        if name.isidentifier() and name not in vocabulary().vendor:
             for other in self._program.definers(path, name):
                 if other != path:
                     yield self._program.outline(other)

@@ -42,6 +42,8 @@ AtomKind = Literal[
 ]
 
 _LONGEST_KEY = 600
+# Past this, a number is too tangled to say where a flag lies, and following it only costs time.
+_TANGLED = 260
 _MOST_TERMS = 24
 _MOST_CHOICES = 6
 
@@ -199,7 +201,16 @@ def of(atom: Atom) -> Sum:
 
 
 def operation(name: str, *arguments: Sum) -> Sum:
-    return of(Atom("operation", name, 0, arguments))
+    return of(bounded(Atom("operation", name, 0, arguments)))
+
+
+def bounded(atom: Atom) -> Atom:
+    """The atom, or one with no parts that only knows what it depends on."""
+    if len(atom.key) <= _TANGLED or atom.traits & (ADDRESS | BUFFER | OWNER):
+        return atom
+    # What its members are bound to is lost, so it may be anything.
+    traits = atom.traits & SLOT & ~PARAMETER | (VARYING if atom.traits & (FIELD | PARAMETER) else 0)
+    return Atom("name", "...", traits, identity=hash(atom.key))
 
 
 def owner(rank: Sum, transport: str) -> Sum:
@@ -275,7 +286,7 @@ def choice(alternatives: Iterable[Sum]) -> Sum:
         inner = rest.atom
         rests.update(dict.fromkeys(inner.arguments if inner and inner.kind == "choice" else [rest]))
     kept = sorted(rests, key=lambda rest: not rest.traits & (ADDRESS | BUFFER))[:_MOST_CHOICES]
-    return shared + of(Atom("choice", "?", VARYING, tuple(kept)))
+    return shared + of(bounded(Atom("choice", "?", VARYING, tuple(kept))))
 
 
 def store(table: Sum | None, index: Sum, value: Sum) -> Sum:
@@ -313,31 +324,42 @@ def _tables(array: Sum) -> Iterator[Atom]:
 
 def substitute(value: Sum, replace: Callable[[Atom], Sum | None], traits: int) -> Sum:
     """Replaces atoms at any depth. Only those with one of `traits` are looked at."""
-    if not value.traits & traits:
-        return value
-    total = ZERO
-    for product, factor in value.terms.items():
-        term = number(factor)
-        for atom in product:
-            term = term * (
-                _substituted(atom, replace, traits) if atom.traits & traits else of(atom)
-            )
-        total = total + term
-    return total
+    return _Substitution(replace, traits).sum(value) if value.traits & traits else value
 
 
-def _substituted(atom: Atom, replace: Callable[[Atom], Sum | None], traits: int) -> Sum:
-    if (replacement := replace(atom)) is not None:
-        return replacement
-    if not atom.arguments:
-        return of(atom)
-    arguments = tuple(substitute(argument, replace, traits) for argument in atom.arguments)
-    if arguments == atom.arguments:
-        return of(atom)
-    if atom.kind == "choice":
-        return choice(arguments)
-    if atom.kind == "element":
-        return element(arguments[0], arguments[1], atom)
-    if atom.kind == "operation" and len(arguments) == 2:
-        return apply(atom.name, *arguments)
-    return of(Atom(atom.kind, atom.name, atom.own_traits, arguments, atom.data))
+class _Substitution:
+    def __init__(self, replace: Callable[[Atom], Sum | None], traits: int) -> None:
+        self._replace, self._traits = replace, traits
+        self._done: dict[str, Sum] = {}
+
+    def sum(self, value: Sum) -> Sum:
+        traits = self._traits
+        if not value.traits & traits:
+            return value
+        terms: dict[Product, Number] = {}
+        for product, factor in value.terms.items():
+            term = None
+            for atom in product:
+                part = self._atom(atom) if atom.traits & traits else of(atom)
+                term = part if term is None else term * part
+            for new, own in (term or ONE).terms.items():
+                terms[new] = terms.get(new, 0) + own * factor
+        return Sum({product: factor for product, factor in terms.items() if factor})
+
+    def _atom(self, atom: Atom) -> Sum:
+        if atom.key not in self._done:
+            self._done[atom.key] = self._replace(atom) or self._rebuilt(atom)
+        return self._done[atom.key]
+
+    def _rebuilt(self, atom: Atom) -> Sum:
+        arguments = tuple(map(self.sum, atom.arguments))
+        if arguments == atom.arguments:
+            return of(atom)
+        if atom.kind == "choice":
+            return choice(arguments)
+        if atom.kind == "element":
+            return element(arguments[0], arguments[1], atom)
+        if atom.kind == "operation" and len(arguments) == 2 and atom.data is None:
+            return apply(atom.name, *arguments)
+        rebuilt = Atom(atom.kind, atom.name, atom.own_traits, arguments, atom.data)
+        return of(bounded(rebuilt) if atom.kind == "operation" else rebuilt)

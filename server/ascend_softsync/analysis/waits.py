@@ -81,8 +81,15 @@ def waits_in(context: Context, function: ir.Function) -> list[Wait]:
 def _candidates(context: Context, function: ir.Function) -> list[ir.Node]:
     if not context.may_loop(function):
         return []
-    nodes = ir.walk(function.body.block)
-    return [n for n in nodes if isinstance(n, ir.Loop) and loops.may_poll(context, function, n)]
+    block = function.body.block
+    nodes = (
+        ir.walk(block)
+        if b"[&" in function.source or b"[=" in function.source
+        else loops.all_loops(block)
+    )
+    return [
+        n for n in nodes if isinstance(n, ir.Loop) and loops.outline(context, function, n).may_poll
+    ]
 
 
 def _is_generic(context: Context, function: ir.Function) -> bool:

@@ -1,6 +1,5 @@
 """The GM writes that a wait could be waiting for: those of the code that shares its addresses."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 from ascend_softsync import ir
@@ -11,24 +10,26 @@ from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.evaluation import flow_of
 from ascend_softsync.analysis.flow import Access, Extent, Invoke
 from ascend_softsync.analysis.memo import memoised
-from ascend_softsync.analysis.terms import ADDRESS, ONE, OWNER, ZERO, Sum
+from ascend_softsync.analysis.terms import ADDRESS, ONE, OWNER, ZERO
 
 _MOST_FUNCTIONS = 600
 
 
-def near(context: Context, polls: list[Use]) -> list[Use]:
-    """Every write with the root of one of the polls."""
-    roots = {poll.address.root for poll in polls}
+def near(context: Context, polls: list[Use], far: bool) -> list[Use]:
+    """Every write with the root of one of the polls. `far` follows it into other classes too."""
+    roots = dict.fromkeys(poll.address.root for poll in polls)
     functions = dict.fromkeys(f for poll in polls for f in _neighbours(context, poll))
     pending, found = list(functions), []
     for function in pending:
         writes, passed = _by_root(context, function)
         for root in roots:
             found += writes.get(root, ())
-            for other in passed.get(root, ()):
-                if other not in functions and len(functions) < _MOST_FUNCTIONS:
-                    functions[other] = None
-                    pending.append(other)
+            for callee in passed.get(root, ()):
+                foreign = callee.owner not in ("", function.owner)
+                for other in _family(context, callee) if foreign and far else [callee]:
+                    if other not in functions and len(functions) < _MOST_FUNCTIONS:
+                        functions[other] = None
+                        pending.append(other)
     return found
 
 
@@ -70,23 +71,18 @@ def _by_root(
     writes: dict[str, list[Use]] = {}
     passed: dict[str, list[ir.Function]] = {}
     flow = flow_of(context, function)
-
-    def hand_on(value: Sum, receivers: Iterable[ir.Function]) -> None:
-        for address in addresses.split(fields.expand(context, value)):
-            passed.setdefault(address.root, []).extend(receivers)
-
     for step in flow.order:
         if isinstance(step, Access) and step.kind == "write":
             for access in (step, *_posted(step)):
                 for use in addresses.uses(context, flow, access, through_inlined=False):
                     writes.setdefault(use.address.root, []).append(use)
-        elif isinstance(step, Invoke):
-            foreign = step.callee.owner not in ("", function.owner)
-            for argument in step.arguments if step.body is None or foreign else ():
+        elif isinstance(step, Invoke) and (
+            step.body is None or step.callee.owner not in ("", function.owner)
+        ):
+            for argument in step.arguments:
                 if argument.sort.space == "gm":
-                    hand_on(
-                        argument.sum, _family(context, step.callee) if foreign else [step.callee]
-                    )
+                    for address in addresses.split(fields.expand(context, argument.sum)):
+                        passed.setdefault(address.root, []).append(step.callee)
     return writes, passed
 
 

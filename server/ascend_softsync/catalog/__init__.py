@@ -90,6 +90,10 @@ class Catalog:
             )
         return self._known[name]
 
+    def knows(self, name: str) -> bool:
+        """Whether the name is a library's, so that the project need not be searched for it."""
+        return name in vocabulary().vendor or self.find(name) is not None
+
 
 @dataclass(frozen=True, slots=True)
 class Vocabulary:
@@ -97,6 +101,7 @@ class Vocabulary:
 
     sizes: dict[str, int]
     floats: frozenset[str]
+    vendor: frozenset[str]
     structs: dict[str, list[str]]
     records: dict[str, str]
     constants: dict[str, int]

@@ -4,6 +4,7 @@ from functools import partial
 
 from ascend_softsync.analysis import fields, reports
 from ascend_softsync.analysis.addresses import Match
+from ascend_softsync.analysis.addresses import pitch as pitch_of
 from ascend_softsync.analysis.conditions import Condition
 from ascend_softsync.analysis.flow import Access, Value
 from ascend_softsync.analysis.protocols import Protocol
@@ -147,7 +148,7 @@ class CoreFlags:
             )
             if not slots.all_awaited(point, polled) or stride not in (
                 None,
-                slots.pitch(self.sets[0].pairs[0].write.address),
+                pitch_of(self.sets[0].pairs[0].write.address),
             ):
                 raise Unspellable
             count, at = polled.count, f"(uint64_t)({place}) + mstxSlot * {polled.stride}"

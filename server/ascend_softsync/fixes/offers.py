@@ -35,7 +35,12 @@ def for_protocol(context: Context, protocol: Protocol) -> list[Fix]:
             continue
         # A scope that needs the user's hand is no safe way out.
         if fix and not (name == "scopes" and any('_TODO("' in edit.text for edit in fix.edits)):
-            if fix.safety != "template" or name != "signal" or not fixes:
+            # Beside tokens the guide's form is a second choice, never the only complete one.
+            if (
+                name != "signal"
+                or all(one.safety != "template" for one in (fix, *fixes))
+                or not fixes
+            ):
                 fixes.append(fix)
     # What the NIC delivers is not in racecheck's trace, so there is nothing for a report to clear.
     unseen = any(side.access.how == "posted" for side in protocol.sets)
@@ -63,6 +68,8 @@ def _signal_recipes(context: Context, protocol: Protocol) -> list[tuple[str, Rec
         lambda plan, protocol: signals.Tokens(plan, protocol).place(),
     )
     existing = {report.record for side in protocol.sides for report in side.coverage.reports}
+    if any(side.access.adds for side in protocol.sets):
+        return [tokens]
     # The other side has chosen already, be it by hand or inside the library.
     if existing & {"signal-set", "signal-wait"} or any(
         w.pairing.wait.polls[0].reported for w in protocol.waits

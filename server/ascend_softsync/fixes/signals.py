@@ -174,7 +174,14 @@ def _plain_wait(sides: Sides, point: WaitPoint, speller: Speller, _: list[Condit
     else:
         comparison = f"Sanitizer::CompareOp::{_OPERATORS[wanted[0][0]]}"
         value = plan.field("exit-condition", partial(_widened, speller, wanted[0][1], poll))
-    return [macro("SIGNAL_WAIT_REPORT", sides.place(speller, poll), comparison, value)]
+    report = macro("SIGNAL_WAIT_REPORT", sides.place(speller, poll), comparison, value)
+    # The zero that a flag starts with was never reported.
+    known = (
+        len(wanted) != 1
+        or wanted[0][1].sum.constant is not None
+        or wanted[0][0] not in ("==", ">=")
+    )
+    return [report if known else macro("WHEN", f"{operand(value)} != 0", report)]
 
 
 def _drain(plan: Plan, point: SetPoint) -> list[str]:
@@ -193,7 +200,9 @@ class Tokens:
         self.sides = sides = Sides(plan, protocol, real_addresses=False)
         self.counter = any(point.step.adds for point in sides.sets)
         many = any(reads_many(point.side.pairing) for point in sides.waits if not _arrived(point))
-        self.rounds = values.rounds_of(sides.sets, sides.waits, many)
+        self.rounds = values.rounds_of(
+            sides.sets, sides.waits, many, lambda p: values.expected(p) or _arrived(p)
+        )
         self.toggles = self._toggles() if sides.windows and self.rounds.kind == "fixed" else {}
         self.clash = False  # a side that is reported already uses another key
 
@@ -205,15 +214,21 @@ class Tokens:
         sets = {point: self._set(point) for point in sides.sets}
         done = [point for point in sides.sets if point.reports(reports.OF_A_SET)]
         self.clash = any(not plan.agree(point.function, sets[point]) for point in done)
-        for wait in sides.waits:
-            if wait.side.coverage.reported:
+        # The library's report of a counter's total can match no set, so a scope drops it.
+        answered = [
+            w
+            for w in sides.waits
+            if (w.reports(("token-wait",)) if self.counter else w.side.coverage.reported)
+        ]
+        for wait in answered:
+            if not self.counter:
                 self.clash |= not any(r.record == "token-wait" for r in wait.side.coverage.reports)
                 self.clash |= not self.clash and not self._agrees(wait)
         for point in sides.sets:
             if point not in done:
                 set_side.surround(plan, point, self._set(point))
         for wait in sides.waits:
-            if not wait.side.coverage.reported:
+            if wait not in answered:
                 self._place_wait(wait)
 
     def _agrees(self, point: WaitPoint) -> bool:
@@ -285,11 +300,8 @@ class Tokens:
 
     def _wait(self, point: WaitPoint, speller: Speller, ended: list[Condition]) -> list[str]:
         plan, poll = self.plan, point.wait.polls[0]
-        place = (
-            plan.todo("each-arrival")
-            if point.wait.progress and not ended
-            else self._where(speller, poll)
-        )
+        working = (point.wait.progress or wait_side.has_other_work(point)) and not ended
+        place = plan.todo("each-arrival") if working else self._where(speller, poll)
         if self.counter:
             total = values.expected(point)[0][1] if self._counts_ranks() else None
             count = plan.field("producer-count", lambda: speller.text(total) if total else _fail())

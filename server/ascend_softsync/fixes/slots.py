@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from ascend_softsync.analysis import fields
-from ascend_softsync.analysis.addresses import Address
+from ascend_softsync.analysis.addresses import pitch
 from ascend_softsync.analysis.conditions import alternatives
 from ascend_softsync.analysis.flow import Access, Loop, Value, inner, walk
-from ascend_softsync.analysis.terms import LOADED, ONE, Number, Sum
+from ascend_softsync.analysis.terms import ONE, Number, Sum
 from ascend_softsync.fixes.points import SetPoint, WaitPoint
 from ascend_softsync.fixes.spelling import Speller, Unspellable, operand
 
@@ -16,17 +16,6 @@ class Slots:
     count: str
     stride: str
     total: Sum  # the count, for comparing
-
-
-def pitch(address: Address) -> Number | None:
-    """The distance between neighbouring slots: the smallest factor of a term that picks one."""
-    terms = address.slots.terms.items()
-    factors = [
-        abs(f)
-        for p, f in terms
-        if len(p) == 1 and not p[0].traits & LOADED and p[0].kind != "choice"
-    ]
-    return min(factors) if factors else None
 
 
 def polled(point: WaitPoint, speller: Speller) -> Slots:

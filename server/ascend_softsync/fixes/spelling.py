@@ -254,7 +254,9 @@ class Speller:
 
     def _is_pure(self, call: Value) -> bool:
         api = self.context.catalog.find(call.operator)
-        return call.operator in ("cast", "+") or (api is not None and api.kind in _NO_EFFECT)
+        return call.operator in ("cast", "+", "arithmetic") or (
+            api is not None and api.kind in _NO_EFFECT
+        )
 
     def _rebuilt(self, value: Value, node: ir.Expr, frame: Frame) -> str:
         """The expression's own text, with each operand spelled for this point."""

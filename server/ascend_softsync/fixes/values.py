@@ -1,6 +1,6 @@
 """What a set writes and what a wait expects, and from those the round that names one use."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -131,7 +131,12 @@ def narrowed(text: str, value: Value, element: Sort) -> str:
     return f"({element.name}){operand(text)}"
 
 
-def rounds_of(sets: Sequence[SetPoint], waits: Sequence[WaitPoint], many: bool) -> Rounds:
+def rounds_of(
+    sets: Sequence[SetPoint],
+    waits: Sequence[WaitPoint],
+    many: bool,
+    sees: Callable[[WaitPoint], object] = expected,
+) -> Rounds:
     """`many` is whether a wait reads several slots, whose values it does not see one by one."""
     offset = word_offset(waits)
     found = {point: stored(point, offset) if offset is not None else None for point in sets}
@@ -140,12 +145,7 @@ def rounds_of(sets: Sequence[SetPoint], waits: Sequence[WaitPoint], many: bool) 
     elements += [poll.address.sort.element for p in waits for poll in p.wait.polls]
     alike = len({(element.size, element.is_float) for element in elements}) == 1
     known = frozenset(fields.expand(p.context, value.sum) for p, value in values.items())
-    by_value = (
-        len(values) == len(sets)
-        and alike
-        and not many
-        and all(expected(p) or p.wait.progress for p in waits)
-    )
+    by_value = len(values) == len(sets) and alike and not many and all(map(sees, waits))
     # One constant names nothing.
     if len(known) == 1 and next(iter(known)).constant is not None:
         by_value = False

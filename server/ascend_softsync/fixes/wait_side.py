@@ -63,7 +63,7 @@ def lines_after(plan: Plan, point: WaitPoint, reporter: Reporter) -> list[str]:
 def scope_reads_only(plan: Plan, point: WaitPoint, loop: Loop, always: bool = False) -> bool:
     """Scopes the reads alone, where a scope round the loop would hide more than the flag."""
     steps = list(walk(inner(loop)))
-    must = always or _has_other_work(point, steps) or _splits_pair(steps)
+    must = always or has_other_work(point) or _splits_pair(steps)
     pipes = {
         s.detail.partition("_")[0]
         for s in steps
@@ -99,7 +99,7 @@ def _in_function(step: Step) -> ir.Stmt:
     return step.site.chain()[-1].statement
 
 
-def _has_other_work(point: WaitPoint, steps: list[Step]) -> bool:
+def has_other_work(point: WaitPoint) -> bool:
     wait, finder = point.wait, finder_of(point.context, point.function)
     flag = {poll.target for poll in wait.polls}
 
@@ -116,7 +116,7 @@ def _has_other_work(point: WaitPoint, steps: list[Step]) -> bool:
         or finder.wait(step) is not None
         or (isinstance(step, Event) and step.api.kind in ("sync-all", "cross-core", "barrier"))
         or (isinstance(step, Invoke) and step.body is None and not on_timeout(step))
-        for step in steps
+        for step in walk(inner(point.step))
     )
 
 

@@ -11,6 +11,7 @@ from ascend_softsync.analysis.symbols import qualified
 from ascend_softsync.diagnostics.model import Fix, Skipped
 from ascend_softsync.fixes import offers
 from ascend_softsync.messages import message
+from ascend_softsync.rules.reported import Reported
 from ascend_softsync.source.location import Span
 
 
@@ -28,6 +29,10 @@ class Subject:
     @cached_property
     def protocols(self) -> list[Protocol]:
         return self.analysis.protocols(self.path)
+
+    @cached_property
+    def reported(self) -> Reported:
+        return Reported(self.analysis, self.path, self.protocols)
 
     def fixes(self, protocol: Protocol) -> tuple[Fix, ...]:
         if not self.wants_fixes:

@@ -75,6 +75,8 @@ def _named(machine: Machine, node: ir.Call, callee: ir.Name) -> Place | Value:
     arguments = _arguments(machine, node.arguments)
     if method := _overload(machine, methods, arguments):
         return inlining.invoke(machine, node, method, arguments, this, callee.template)
+    if callee.qualifier.startswith("AscendC") and machine.context.catalog.knows(name):
+        return unknown(machine, node, name, arguments)
     for path in dict.fromkeys([frame.function.path, machine.root.path]):
         if found := _overload(
             machine, symbols.free_functions(path, name, callee.qualifier), arguments
@@ -196,7 +198,9 @@ def unknown(
         return library.copy(machine, node, _COPY, values)
     everything = values + [receiver.value] * bool(receiver) if receiver else values
     traits = rank_traits(name.rpartition("Get")[2]) if not values else 0
-    atom = Atom("operation", name, traits, tuple(value.sum for value in everything), "call")
+    atom = terms.bounded(
+        Atom("operation", name, traits, tuple(value.sum for value in everything), "call")
+    )
     result = expressions.derive(machine, node, of(atom), sorts.UNKNOWN, everything, name)
     on_core = [value for value in values if value.sort.space == "ub"]
     written = (

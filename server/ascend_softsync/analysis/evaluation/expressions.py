@@ -72,6 +72,8 @@ def _name(machine: Machine, node: ir.Name) -> Place | Value:
         return place
     if (known := vocabulary().constants.get(name)) is not None:
         return Value(number(known), sorts.INTEGER, NOTHING, node, frame)
+    if not vocabulary().vendor.isdisjoint(node.qualifier.split("::")):
+        return Value(of(Atom("name", name)), sorts.UNKNOWN, NOTHING, node, frame)
     function = frame.function
     cls = machine.symbols.class_of(function)
     generic = name in function.template or bool(cls and name in cls.template)

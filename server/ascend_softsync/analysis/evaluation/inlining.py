@@ -1,21 +1,28 @@
 """Calls to the project's own functions: inlined while the budget lasts, and summed up after."""
 
+import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ascend_softsync import ir, syntax
 from ascend_softsync.analysis import buffers, sorts
+from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.evaluation import expressions, places, statements
 from ascend_softsync.analysis.evaluation.machine import Machine, either
 from ascend_softsync.analysis.flow import THIS, Frame, Invoke, Place, Value, Variable
 from ascend_softsync.analysis.terms import Atom, of
 
 DEEPEST_CALL = 8
+# Bytes of source: of a function that is always inlined, and of one that is if it takes or gives an
+# address. Anything longer is a phase of the kernel, read on its own unless a poll calls it.
+_SIZES = (700, 3_000, 12_000)
+_TINY, _HELPER, _PHASE = 0, 1, 2
 # Bytes of source inlined below one call of the function itself.
-_BUDGET = 8_000
-_BUDGET_IN_POLL = 24_000
-# A longer function that takes and gives nothing is a phase of the kernel, read on its own.
-_LONGEST_PROCEDURE = 700
+_BUDGET = 5_000
+_BUDGET_IN_POLL = 16_000
+_VOID = ir.Type("void")
+_BRANCHES = re.compile(rb"[?/%]|\b(?:if|while|for)\b")
 
 
 @dataclass(slots=True)
@@ -34,14 +41,18 @@ def invoke(
 ) -> Value:
     outer = machine.frame
     values = tuple(argument.value for argument in arguments)
+    if not machine.polling and any(value.sum.constant is None for value in values):
+        if machine.context.fact(callee, _rounds_numbers):
+            atom = Atom("operation", callee.name, 0, tuple(value.sum for value in values), "call")
+            return expressions.derive(machine, node, of(atom), sorts.INTEGER, values, "arithmetic")
     step = Invoke(machine.site(node), callee, values, this=this)
     machine.steps.append(step)
     if not outer.depth:
         step.environment = dict(machine.environment)
         machine.budget = _BUDGET_IN_POLL if machine.polling else _BUDGET
-    if not _worth_inlining(machine, callee):
+    if not _worth_inlining(machine, callee, values):
         return _not_inlined(machine, node, callee, arguments, this)
-    machine.budget -= len(callee.source)
+    machine.budget -= _SIZES[machine.context.fact(callee, _size_class)] // 2
     frame = Frame(callee, step.site, this, depth=outer.depth + 1)
     for name, text in zip(callee.template, template, strict=False):
         frame.template[name] = outer.template.get(text, text)
@@ -71,17 +82,55 @@ def invoke_lambda(
     return _run(machine, node, step, frame, callee.parameters, arguments, callee.body)
 
 
-def _worth_inlining(machine: Machine, callee: ir.Function) -> bool:
-    size, frame = len(callee.source), machine.frame
-    machine.context.memo.depend_on(callee)
-    if frame.depth >= DEEPEST_CALL or size > machine.budget or callee.kernel:
+def _worth_inlining(machine: Machine, callee: ir.Function, values: Sequence[Value]) -> bool:
+    frame, size = machine.frame, machine.context.fact(callee, _size_class)
+    passes_address = callee.result != _VOID or any(value.sort.space == "gm" for value in values)
+    largest = (
+        _PHASE
+        if machine.polling
+        else _HELPER
+        if passes_address or callee.origin == "macro"
+        else _TINY
+    )
+    if size > largest or frame.depth >= DEEPEST_CALL or callee.kernel:
         return False
-    if callee is frame.function or (
-        frame.caller and any(s.function is callee for s in frame.caller.chain())
+    callers = frame.caller.chain() if frame.caller else []
+    recursive = callee is frame.function or any(site.function is callee for site in callers)
+    return machine.budget > 0 and not recursive
+
+
+def _size_class(_: Context, function: ir.Function) -> int:
+    # Comments are blanks by now, and indentation says nothing.
+    return bisect_left(_SIZES, len(b" ".join(function.source.split())))
+
+
+def _rounds_numbers(context: Context, function: ir.Function) -> bool:
+    """Whether it is like `CeilDiv`: its result is better kept whole than split into cases."""
+    types = [function.result, *(parameter.type for parameter in function.parameters)]
+    if (
+        len(function.source) > _SIZES[_TINY]
+        or function.result == _VOID
+        or not _BRANCHES.search(function.source)
     ):
         return False
-    procedure = not callee.parameters and callee.result == ir.Type("void")
-    return machine.polling or not procedure or size <= _LONGEST_PROCEDURE
+    if any(
+        t.pointers or t.name == "GM_ADDR" or t.arguments or (t.reference and not t.const)
+        for t in types
+    ):
+        return False
+    known = {
+        v.name
+        for v in (*function.parameters, *ir.walk(function.body.block))
+        if isinstance(v, ir.Variable)
+    }
+    for node in ir.walk(function.body.block):
+        if isinstance(node, ir.Member | ir.Index | ir.Call) or (
+            isinstance(node, ir.Unary) and node.operator == "*"
+        ):
+            return False
+        if isinstance(node, ir.Name) and node.name not in known and not node.name.isupper():
+            return False
+    return True
 
 
 def _run(

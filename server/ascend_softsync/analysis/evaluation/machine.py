@@ -67,6 +67,7 @@ class Machine:
         self.unassigned: dict[Cell, Sum] = {}  # what a field holds on a path that leaves it alone
         self.bindings: list[tuple[Atom, Value]] = []
         self.constants: dict[ir.Variable, Value | None] = {}
+        self.fields: dict[tuple[ir.Class | None, Atom | None, str], tuple[Sort, Atom]] = {}
         self._serial = 0
 
     def serial(self) -> int:

@@ -19,9 +19,11 @@ from ascend_softsync.analysis.sorts import Sort
 from ascend_softsync.analysis.terms import (
     ADDRESS,
     BUFFER,
+    CORE,
     FIELD,
     LOADED,
     ONE,
+    RANK,
     ZERO,
     Atom,
     element,
@@ -51,6 +53,16 @@ def declare(machine: Machine, name: str, sort: Sort, written: ir.Type | None = N
 
 def field_of(machine: Machine, owner: Variable, name: str, via: Value | None = None) -> Variable:
     cls = owner.sort.cls or owner.sort.element.cls
+    # A member of a member is told apart by the way to it; any other field only by its class.
+    outer = owner.field if owner.path[0] == THIS and owner.sort.kind == "object" else None
+    if (known := machine.fields.get((cls, outer, name))) is None:
+        known = machine.fields[cls, outer, name] = _field(machine, cls, outer, name)
+    return Variable((*owner.path, name), *known, via)
+
+
+def _field(
+    machine: Machine, cls: ir.Class | None, outer: Atom | None, name: str
+) -> tuple[Sort, Atom]:
     found = machine.symbols.field(cls, name) if cls else None
     sort = sorts.UNKNOWN
     if found:
@@ -58,8 +70,6 @@ def field_of(machine: Machine, owner: Variable, name: str, via: Value | None = N
         sort = machine.symbols.sort(found[1].type, cls.path, cls)
     if sort.kind == "unknown" and cls and _bound_as_tensor(machine, cls, name):
         sort = sorts.tensor("gm")
-    # A member of a member is told apart by the way to it; any other field only by its class.
-    outer = owner.field if owner.path[0] == THIS and owner.sort.kind == "object" else None
     atom = Atom(
         "field",
         name,
@@ -67,7 +77,7 @@ def field_of(machine: Machine, owner: Variable, name: str, via: Value | None = N
         data=(cls, outer),
         identity=f"{id(cls) if cls else ''}{outer.key if outer else ''}",
     )
-    return Variable((*owner.path, name), sort, atom, via)
+    return sort, atom
 
 
 def _bound_as_tensor(machine: Machine, cls: ir.Class, name: str) -> bool:
@@ -129,10 +139,15 @@ def _load_memory(machine: Machine, memory: Memory, node: ir.Expr) -> Value:
     value = Value(ZERO, sort, address.uses, node, machine.frame, (address,), operator="load")
     if address.operator == "+" and address.node is node:
         table, index = address.parts
-        arguments, picks = (table.sum, index.sum), _picks_card(table, index)
+        arguments = (table.sum, index.sum)
+        picks = address.sort.space == "gm" and _picks_card(table, index)
     else:
         arguments, picks = (address.sum, ZERO), False
-    if memory.field:
+    holds_address = sort.is_address or sort.size == 8 or sort.kind == "unknown"
+    if not memory.field and not (holds_address and address.sort.space == "gm"):
+        indexed = (arguments[0].traits | arguments[1].traits) & (CORE | RANK)
+        value.sum = of(machine.fresh("loaded", LOADED | indexed | address_traits(sort)))
+    elif memory.field:
         value.sum = of(Atom("name", memory.field, rank_traits(memory.field) | address_traits(sort)))
     else:
         data = (f"{id(machine.root)}.{machine.serial()}", picks)

@@ -184,9 +184,10 @@ def _loop(machine: Machine, statement: ir.Loop) -> None:
     machine.loops = (*machine.loops, loop)
     once = isinstance(condition, ir.Constant) and not condition.value
     if not once:
-        loop.may_poll = loops.may_poll(machine.context, function, statement)
+        outline = loops.outline(machine.context, function, statement)
+        loop.may_poll = outline.may_poll
         machine.polling = machine.polling or loop.may_poll
-        _generalise(machine, loop, loops.changed(machine.context, function, statement))
+        _generalise(machine, loop, outline)
     loop.body = machine.record(partial(run, machine, statement.body))
     machine.join(exits.continues + [machine.environment] * machine.alive, machine.environment)
     machine.guards = saved[0]
@@ -207,16 +208,14 @@ def _loop(machine: Machine, statement: ir.Loop) -> None:
     loop.after = dict(machine.environment)
 
 
-def _generalise(machine: Machine, loop: Loop, targets: list[ir.Expr]) -> None:
+def _generalise(machine: Machine, loop: Loop, outline: loops.Outline) -> None:
     """Adds an unknown amount to all that the loop changes. An address so keeps its root."""
-    cells = [path for target in targets if (path := _path_of(machine, target))]
+    cells = [path for target, _ in outline.changes if (path := _path_of(machine, target))]
     environment = machine.environment
-    function, statement = machine.frame.function, loop.site.node
-    assert isinstance(statement, ir.Loop)
     for cell, held in environment.items():
         if isinstance(cell, tuple) and len(cell) > 1 and held.sum.constant is not None:
             name = cell[1] if cell[0] == THIS else getattr(cell[0], "name", "")
-            if loops.changed_by_method(machine.context, function, statement, name):
+            if outline.call_may_change(name):
                 cells.append(Variable(cell, held.sort))
     for variable in {variable.path: variable for variable in cells}.values():
         before = environment.get(variable.path)
