@@ -30,9 +30,12 @@ class Sandbox:
 
     def reopen(self):
         self.workspace = Workspace([str(self.root)])
+        self._findings = None
 
     def findings(self):
-        return [self.workspace.check(str(path), fixes=True) for path in self.sources]
+        if self._findings is None:
+            self._findings = [self.workspace.check(str(p), fixes=True) for p in self.sources]
+        return self._findings
 
     def diagnostics(self):
         return [diagnostic for found in self.findings() for diagnostic in found.diagnostics]
@@ -42,7 +45,16 @@ class Sandbox:
         return {fix.key: fix for d in self.diagnostics() for fix in d.fixes}
 
     def apply(self, fix):
-        for path, data in apply(fix.edits, self.workspace.text).items():
+        self._write(apply(fix.edits, self.workspace.text))
+
+    def fix_all(self):
+        """As `check --fix --unsafe-fixes`; says whether anything changed."""
+        texts = self.workspace.fix_all([str(path) for path in self.sources], unsafe=True)
+        self._write({path: text.data for path, text in texts.items()})
+        return bool(texts)
+
+    def _write(self, files):
+        for path, data in files.items():
             Path(path).parent.mkdir(parents=True, exist_ok=True)
             Path(path).write_bytes(data)
         self.reopen()

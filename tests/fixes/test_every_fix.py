@@ -77,7 +77,7 @@ def test_every_fix(name, tmp_path):
     sandbox = Sandbox(tmp_path, *PROJECTS[name])
     diagnostics, damaged = sandbox.diagnostics(), damage(sandbox)
     if not (fixes := sandbox.fixes()):
-        assert sandbox.workspace.fix_all(list(map(str, sandbox.sources)), unsafe=True) == {}
+        assert not sandbox.fix_all()
         return
     before = program(sandbox)
     for key, fix in fixes.items():
@@ -89,6 +89,13 @@ def test_every_fix(name, tmp_path):
         assert key not in sandbox.fixes(), "a second run would change the text again"
         check_builds(fix, sandbox)
         sandbox.restore()
+    if sum(fix.safety in COMPLETE for fix in fixes.values()) > 1:
+        assert sandbox.fix_all()
+        assert not sandbox.fix_all()
+        assert program(sandbox) == before
+        assert not tally(sandbox.diagnostics()) - tally(diagnostics)
+        for unit in units(sandbox):
+            host.compile_only(unit, *search_path(sandbox), host.SANITIZER)
 
 
 def check_findings(fix, before, after):

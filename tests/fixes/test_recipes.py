@@ -1,5 +1,7 @@
 """Fixes the runnable kernels with the product, runs them, and replays what they report."""
 
+import re
+
 import pytest
 
 from tests.fixes.kernels import HERE, RECIPES, TRAPS, has_race, hazards, header, verdicts
@@ -72,3 +74,30 @@ def test_scopes_alone_lose_nothing(kernel, tmp_path):
     for verdict in verdicts(path):
         assert (verdict.scope_faults if blocked else verdict.faults) == []
         assert verdict.intra.hazards == []
+
+
+@pytest.mark.parametrize("configuration", ["", 'macro-header = "common/soft_sync.h"'])
+def test_protocol_across_files(configuration, tmp_path):
+    kernel = HERE / "recipes/generic_wrappers.cpp"
+    sandbox, path = sandbox_of(kernel, tmp_path)
+    # The class goes into one header, and the definition of its wait into another.
+    head, rest = path.read_text().split("using namespace", 1)
+    declarations, entry = f"using namespace{rest}".split('extern "C"')
+    wait = re.search(
+        r"(?s)    __aicore__ inline void (WaitFlag\(.*?\))\n.*?\n    }\n", declarations
+    )
+    declared = declarations.replace(wait[0], f"    __aicore__ inline void {wait[1]};\n")
+    path.with_name("channel.h").write_text(f'#pragma once\n#include "pipes.h"\n{declared}')
+    path.with_name("wait.h").write_text(
+        '#include "channel.h"\n' + wait[0].replace("WaitFlag", "Channel::WaitFlag")
+    )
+    path.write_text(f'{head}#include "wait.h"\nextern "C"{entry}')
+    (sandbox.root / "softsync.toml").write_text(configuration)
+    sandbox.reopen()
+
+    (fix,) = sandbox.apply_first_fixes()
+    assert fix.safety == "review"
+    blocks = [p.name for p in sandbox.sources if "__MSTX_DFX_REPORT__" in p.read_text()]
+    assert blocks == (["soft_sync.h"] if configuration else ["channel.h"])
+    assert sandbox.diagnostics() == []
+    assert not any(map(hazards, run_soundly(path)))

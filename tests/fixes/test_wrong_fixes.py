@@ -34,6 +34,16 @@ RIGHT = {
         ("AtomicAdd(", "FUSE_SCOPE_START();", ""),
         (";\n}", "FUSE_SCOPE_END(); CROSS_CORE_BARRIER_REPORT_EX(cores, true, true);", ""),
     ],
+    # The product leaves this one a template, so only here does the recipe run.
+    "flag_in_block": [
+        (
+            "DataCopy(theirs",
+            "",
+            "DRAIN(); TOKEN_SET_RANGE(WINDOW(1, 1 - rank, 32), blocks, 64, 0);",
+        ),
+        ("DataCopy(flag,", "FUSE_SCOPE_START();", "FUSE_SCOPE_END();"),
+        ("== 1.0f", "", "TOKEN_WAIT(WINDOW(1, rank, taken * 64 + 32), 0);"),
+    ],
     "float_sum_window": [
         (
             "DataCopy(slot",

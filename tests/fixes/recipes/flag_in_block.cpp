@@ -26,6 +26,8 @@ extern "C" __global__ __aicore__ void flag_in_block(GM_ADDR table, uint32_t rank
     Duplicate(packet, 1.0f, blocks * BLOCK);
     Settle<HardEvent::V_MTE3>();
     DataCopy(theirs, packet, blocks * BLOCK);
+    // race: DataCopy(row, mine, BLOCK);
+
     uint32_t taken = 0;
     while (taken < blocks) {
         DataCopy(flag, mine[taken * BLOCK + FLAG_AT], 8);
