@@ -116,24 +116,29 @@ class Batch:
         if not wanted:
             return []
         index = project.index
-        self._read(project, index.members())
+        self._read(project, wanted, judge=True)
+        self._read(project, index.members(), judge=False)
         seeds: set[str] = set()
-        # Without a file that matters the graph is not needed: the project is not Ascend C.
-        if any(facts.device for facts in index.known.values()):
-            seeds.update(project.seeds_of_all(wanted))
+        # A project that is known not to be Ascend C needs no graph.
+        if any(facts.device or not facts.judged for facts in index.known.values()):
+            relatives = project.relatives_of_all(wanted)
+            self._read(project, relatives, judge=True)
+            seeds.update(project.seeds_among(relatives))
         own = set(filter(project.may_matter, wanted))
         return [_Task(path, number, path in seeds, path in own) for path in sorted(seeds | own)]
 
-    def _read(self, project: Project, paths: Iterable[str]) -> None:
+    def _read(self, project: Project, paths: Iterable[str], *, judge: bool) -> None:
         index = project.index
-        unknown = sorted(path for path in paths if path not in index.known)
+        unknown = sorted(
+            p for p in paths if not (index.is_judged(p) if judge else p in index.known)
+        )
         chunks = [
             [unknown[start : start + _FILES_PER_READ]]
             for start in range(0, len(unknown), _FILES_PER_READ)
         ]
 
         def scan(chunk: list[str]) -> list[Facts]:
-            return [index.scan(path) for path in chunk]
+            return [index.scan(path, judge=judge) for path in chunk]
 
         done = 0
         for chunk, result in workers.run(scan, chunks, self._jobs):

@@ -29,7 +29,7 @@ class Index:
         self.known: dict[str, Facts] = {}
         self.stamps: dict[str, Stamp] = {}  # of each file when it was last read from the disk
         self.guests: set[str] = set()
-        self.waiting: set[str] = set()  # the known files that may wait
+        self.waiting: set[str] = set()  # the judged files that may wait
         self.complete = False
         self._configuration = configuration
         self._store = store
@@ -73,25 +73,29 @@ class Index:
         return path in self._listing.links or os.path.islink(path)
 
     def facts(self, path: str) -> Facts:
-        if path not in self.known:
+        if not self.is_judged(path):
             self.learn(path, self.scan(path))
         return self.known[path]
 
-    def scan(self, path: str) -> Facts:
-        return self._store.facts(path, self._configuration.user_waits)
+    def is_judged(self, path: str) -> bool:
+        return path in self.known and self.known[path].judged
+
+    def scan(self, path: str, *, judge: bool = True) -> Facts:
+        return self._store.facts(path, self._configuration.user_waits, judge=judge)
 
     def learn(self, path: str, facts: Facts) -> None:
         # Thousands of files name the same few headers.
         includes = tuple(self._shared.setdefault(target, target) for target in facts.includes)
-        self.known[path] = facts._replace(includes=includes)
-        if facts.stamp:
+        if facts.stamp and path not in self.known:
             self.stamps[path] = facts.stamp
+        self.known[path] = facts._replace(includes=includes)
         if facts.may_wait:
             self.waiting.add(path)
 
     def included(self, path: str) -> tuple[str, ...]:
         if (found := self._included.get(path)) is None:
-            resolved = (self.includes.resolve(path, target) for target in self.facts(path).includes)
+            targets = (self.known.get(path) or self.facts(path)).includes
+            resolved = (self.includes.resolve(path, target) for target in targets)
             found = tuple(self._shared.setdefault(h, h) for h in dict.fromkeys(resolved) if h)
             self._included[path] = found
             for header in found:
@@ -130,7 +134,7 @@ class Index:
         new = self.facts(path)
         if new.includes != old.includes:
             self._relink([path])
-        return (new.includes, new.may_wait) != (old.includes, old.may_wait)
+        return (new.includes, new.may_wait) != (old.includes, old.may_wait) or not old.judged
 
     def came_or_went(self, paths: Collection[str]) -> bool:
         """After these files may have been created or deleted. Returns whether that matters."""
@@ -211,7 +215,8 @@ class Index:
         plain = os.path.normpath(path) if "/." in path or os.sep != "/" else path
         if plain in self._store.buffers or (plain == path and path in self._listing.files):
             return plain
-        return locate_on_disk(path)
+        # The folder of an unsaved file may not exist, and then `..` leads nowhere on the disk.
+        return locate_on_disk(path) or (locate_on_disk(plain) if plain != path else None)
 
     def _named(self, name: str) -> dict[str, str]:
         _ = self.listing

@@ -74,7 +74,7 @@ class Project:
 
     def seeds(self, path: str) -> Sequence[str]:
         if path not in self._seeds:
-            self._seeds[path] = [f for f in self.relatives(path) if self.index.facts(f).may_wait]
+            self._seeds[path] = self.seeds_among(self.relatives(path))
         return self._seeds[path]
 
     def editable(self, path: str) -> bool:
@@ -99,11 +99,14 @@ class Project:
             self._relatives[path] = [file for ring in self._rings(path) for file in ring]
         return self._relatives[path]
 
-    def seeds_of_all(self, paths: Sequence[str]) -> list[str]:
-        """The union of their `seeds`, in time that is linear in the project."""
+    def relatives_of_all(self, paths: Sequence[str]) -> list[str]:
+        """The union of their relatives, in time that is linear in the project."""
         self.require_index()
         units = [*paths, *filter(self.index.is_member, spread(paths, self.index.includers))]
-        return [f for f in spread(units, self.index.included) if self.index.facts(f).may_wait]
+        return spread(units, self.index.included)
+
+    def seeds_among(self, paths: Iterable[str]) -> list[str]:
+        return [path for path in paths if self.index.facts(path).may_wait]
 
     def may_matter(self, path: str) -> bool:
         """Whether the file's own text calls for a check: for a finding, or to say it is skipped."""
@@ -114,8 +117,8 @@ class Project:
         """False only where that is certain. Parses nothing."""
         if self.may_matter(path):
             return True
-        self.require_index()
-        return bool(self.index.waiting and self.seeds(path))
+        # In an editor that has met no wait, even the includes are left unresolved.
+        return bool((self._wait_for_index or self.index.waiting) and self.seeds(path))
 
     def require_index(self) -> None:
         if self._wait_for_index:

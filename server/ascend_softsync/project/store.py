@@ -30,6 +30,7 @@ class Facts(NamedTuple):
     may_matter: bool = False
     fault: Message | None = None  # why it cannot be read
     stamp: files.Stamp | None = None  # of the file when it was read; None for a buffer
+    judged: bool = True  # if not, only the includes were looked for, which is ten times faster
 
 
 class Store:
@@ -55,13 +56,15 @@ class Store:
             self._text_bytes -= len(self._texts.popitem(last=False)[1].data)
         return text
 
-    def facts(self, path: str, user_waits: tuple[bytes, ...]) -> Facts:
+    def facts(self, path: str, user_waits: tuple[bytes, ...], *, judge: bool) -> Facts:
         """Reads the file each time, and keeps nothing."""
         try:
             data, stamp = (self.buffers[path].data, None) if path in self.buffers else _load(path)
         except UserError as error:
             return Facts(fault=error.reason)
         includes = tuple(dict.fromkeys(syntax.include_targets(data)))
+        if not judge:
+            return Facts(includes, stamp=stamp, judged=False)
         if not (triggers.is_device_code(data) or any(name in data for name in user_waits)):
             return Facts(includes, stamp=stamp)
         may_wait = triggers.may_wait(data, user_waits)

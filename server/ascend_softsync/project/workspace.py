@@ -176,7 +176,8 @@ class Workspace:
         for project, wanted in by_project.items():
             yield from (None for _ in project.index_steps())
             own = set(filter(project.may_matter, wanted))
-            seeds, led_to = set(project.seeds_of_all(wanted)), set(wanted) - own
+            seeds = set(project.seeds_among(project.relatives_of_all(wanted)))
+            led_to = set(wanted) - own
             for path in sorted(own | seeds):
                 yield path if path in own else None
                 for other in self.touched(path, project) if path in seeds else ():
