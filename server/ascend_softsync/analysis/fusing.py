@@ -90,7 +90,7 @@ class Fusing:
                 self._jumps = outer
                 continue
             end = self._run(arm, entry)
-            moves |= not _opens(end) <= _opens(entry)
+            moves |= not _depths(end) <= _depths(entry)
             ends.append((end, (key, truth == positive)))
         if moves and all(end for end, _ in ends) and known is None:
             return _merged(way for end, outcome in ends for way in _assuming(end, outcome))
@@ -102,15 +102,15 @@ class Fusing:
         breaks, self._jumps["break"] = self._jumps["break"], outer
         ends = [way for _, taken in breaks for way in taken]
         once = loop.test is not None and loop.test.sum.constant == 0
-        if not once and not _opens(again) <= _opens(ways):
+        if not once and not _depths(again) <= _depths(ways):
             again = _assuming(again, (loop, True))
         if loop.test is not None and not loop.test.sum.constant:
             ends += again
             if loop.entry and not loop.entry.sum.constant:
-                ends += ways if _opens(again) <= _opens(ways) else _assuming(ways, (loop, False))
-        elif not _opens(again) <= _opens(ways):
+                ends += ways if _depths(again) <= _depths(ways) else _assuming(ways, (loop, False))
+        elif not _depths(again) <= _depths(ways):
             # What a round leaves open is still open when a later one breaks out.
-            surplus = [way for way in again if len(way.open) > max(map(len, _opens(ways)))]
+            surplus = [way for way in again if len(way.open) > max(_depths(ways), default=0)]
             ends += [
                 Way(way.open[-1:] + end.open, way.assumed, way.skipping)
                 for way in surplus
@@ -147,8 +147,8 @@ def _lands_before(goto: Jump, step: Step) -> bool:
     return label is not None and site.node.start < label.start <= step.site.statement.start
 
 
-def _opens(ways: Ways) -> Paths:
-    return frozenset(way.open for way in ways)
+def _depths(ways: Ways) -> set[int]:
+    return {len(way.open) for way in ways}
 
 
 def _assuming(ways: Ways, outcome: tuple[Hashable, bool]) -> Ways:
@@ -158,10 +158,10 @@ def _assuming(ways: Ways, outcome: tuple[Hashable, bool]) -> Ways:
 def _merged(ways: Iterable[Way]) -> Ways:
     """Where all paths agree again, how they got there no longer matters."""
     found = frozenset(ways)
-    opens = _opens(found)
+    opens = {way.open for way in found}
     if len(opens) == 1:
         jumps = {way.skipping for way in found}
-        return frozenset({Way(*opens, skipping=jumps.pop() if len(jumps) == 1 else None)})
+        return frozenset({Way(opens.pop(), skipping=jumps.pop() if len(jumps) == 1 else None)})
     if len(found) > _MOST_WAYS:
         unknown = frozenset((object(), True) for _ in range(2))
         by_depth = {len(starts): starts for starts in opens}

@@ -106,6 +106,22 @@ def is_drain(report: Report) -> bool:
     return alone or report.record == "drain"
 
 
+def unclaimed_after(context: Context, flow: Flow, write: Step, records: tuple[str, ...]) -> bool:
+    """Whether such a report comes at any distance after a write, and belongs to no later one."""
+    pending: list[Report] = []
+    for later in flow.order[: flow.order.index(write) : -1]:
+        if isinstance(later, Report) and later.record in records and not is_drain(later):
+            pending += [later] * (not exclusive(write.site, later.site))
+        elif pending and isinstance(later, Access) and _is_scoped_write(context, flow, later):
+            own = following(context, flow, later, OF_A_SET)
+            pending = [report for report in pending if report not in own]
+    return bool(pending)
+
+
+def _is_scoped_write(context: Context, flow: Flow, access: Access) -> bool:
+    return access.kind == "write" and fusing_of(context, flow.function).inside(access)
+
+
 def following(context: Context, flow: Flow, step: Step, records: tuple[str, ...]) -> list[Report]:
     """The reports that belong to a step: those in it and after it, up to the next sync."""
     fusing, finder = fusing_of(context, flow.function), finder_of(context, flow.function)

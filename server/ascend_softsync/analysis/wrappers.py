@@ -23,7 +23,7 @@ def marking(context: Context, path: str) -> list[ir.Function]:
         function
         for function in context.program.outline(path).functions
         if may_mark(context, function)
-        and not (function.origin == "macro" and _is_catalogued(context, function))
+        and not (function.origin == "macro" and is_catalogued(context, function))
     ]
 
 
@@ -54,7 +54,7 @@ def _names(context: Context, path: str) -> frozenset[str]:
             for function in program.outline(file).functions
             if not function.kernel
             and _uses(function, newest)
-            and not _is_catalogued(context, function)
+            and not is_catalogued(context, function)
         ).difference(known)
         known |= newest
         for name in newest:
@@ -73,7 +73,7 @@ def _uses(function: ir.Function, names: frozenset[str]) -> bool:
     return not names.isdisjoint(function.words)
 
 
-def _is_catalogued(context: Context, function: ir.Function) -> bool:
+def is_catalogued(context: Context, function: ir.Function) -> bool:
     name = function.name
     return name.startswith("MSTX_SOFT_SYNC_") or (
         not function.owner and context.catalog.find(name) is not None

@@ -19,6 +19,17 @@ _SEVERITIES: dict[str, Severity] = {
     "unreported-set": "warning",
     "unpaired-flag-write": "hint",
     "unfilled-placeholder": "error",
+    "unbalanced-fuse-scope": "error",
+    "report-in-fuse-scope": "error",
+    "split-sync-pair": "error",
+    "unmatched-report": "error",
+    "report-mismatch": "error",
+    "wrong-record": "warning",
+    "missing-fuse-scope": "warning",
+    "overwide-fuse-scope": "warning",
+    "missing-drain": "warning",
+    "unreported-library-sync": "warning",
+    "macro-block": "warning",
     "unused-suppression": "hint",
 }
 NAMES = tuple(_SEVERITIES)

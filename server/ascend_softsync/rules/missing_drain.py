@@ -1,0 +1,32 @@
+"""DMA data is published with no recorded drain and no `pipeBarrierAll`."""
+
+from collections.abc import Iterator
+
+from ascend_softsync.analysis import library_syncs
+from ascend_softsync.analysis.drains import undrained_in
+from ascend_softsync.analysis.protocols import flag_name
+from ascend_softsync.diagnostics.model import Diagnostic
+from ascend_softsync.fixes.repairs_of_reports import add_drain
+from ascend_softsync.rules.emitting import diagnostic, note, say
+from ascend_softsync.rules.subject import Subject
+
+
+def check(subject: Subject) -> Iterator[Diagnostic]:
+    analysis = subject.analysis
+    signalling = library_syncs.signalling(analysis, subject.path)
+    for function in dict.fromkeys([*subject.reported.functions, *signalling]):
+        for found in undrained_in(analysis, function):
+            # A drain that is there, but hidden, is `overwide-fuse-scope`.
+            if found.hidden or found.payload.site.node in subject.reported.flag_writes:
+                continue
+            name = "undrained" if found.flag_follows_on_pipe else "undrained-racing"
+            notes = [note("write", "note-payload", found.payload.site)]
+            if found.flag is not found.publisher:
+                notes.append(note("write", "note-flag-write", found.flag.site))
+            yield diagnostic(
+                "missing-drain",
+                found.publisher,
+                say(name, data=flag_name(found.payload.address)),
+                notes,
+                add_drain(analysis, found) if subject.wants_fixes else (),
+            )

@@ -1,0 +1,186 @@
+"""A reported wait that cannot complete."""
+
+from collections.abc import Iterator
+
+from ascend_softsync import ir
+from ascend_softsync.analysis import producers, reports
+from ascend_softsync.analysis.addresses import Match
+from ascend_softsync.analysis.claims import given
+from ascend_softsync.analysis.context import Context
+from ascend_softsync.analysis.evaluation import flow_of
+from ascend_softsync.analysis.flow import Report
+from ascend_softsync.analysis.fusing import fusing_of
+from ascend_softsync.analysis.memo import memoised
+from ascend_softsync.analysis.protocols import Protocol, SetSide, WaitSide
+from ascend_softsync.analysis.regions import shown
+from ascend_softsync.analysis.terms import Sum
+from ascend_softsync.diagnostics.model import Diagnostic, Fix, Note
+from ascend_softsync.messages import Message
+from ascend_softsync.rules.core_peers import wrong_peer
+from ascend_softsync.rules.emitting import callee, diagnostic, note, say
+from ascend_softsync.rules.subject import Subject
+
+RULE = "unmatched-report"
+# Of a macro that makes a key, the argument on which both sides must agree.
+_KEY_PARTS = {"MSTX_SOFT_SYNC_EVENT_ID": (1, "round"), "MSTX_SOFT_SYNC_WINDOW": (0, "window")}
+
+
+def check(subject: Subject) -> Iterator[Diagnostic]:
+    analysis, faulty = subject.analysis, set()
+    for function in subject.reported.functions:
+        for report, name in _void_fields(analysis, function):
+            faulty.add(report.site.node)
+            if not _is_helpers_fault(analysis, report):
+                yield diagnostic(RULE, report, say(name))
+    for protocol in subject.reported.protocols:
+        for side in protocol.waits:
+            if side.pairing.pairs and all(p.match >= Match.COVERS for p in side.pairing.pairs):
+                yield from _Wait(subject, protocol, side).findings(faulty)
+
+
+@memoised
+def _void_fields(context: Context, function: ir.Function) -> list[tuple[Report, str]]:
+    """Reports with a field that could match nothing, whatever the other side does."""
+    fusing, found = fusing_of(context, function), []
+    for step in flow_of(context, function).order:
+        if not isinstance(step, Report) or not fusing.outside(step):
+            continue
+        if step.record == "core-wait" and (given(context, step, "peerCoreId").constant or 0) < 0:
+            found.append((step, "negative-peer"))
+        elif step.record in reports.BARRIERS and not given(context, step, "usedCoreNum").terms:
+            found.append((step, "no-cores"))
+        elif step.record == "npu-barrier" and not given(context, step, "usedDeviceNum").terms:
+            found.append((step, "no-cards"))
+    return found
+
+
+def _is_helpers_fault(context: Context, report: Report) -> bool:
+    helpers = {site.function for site in report.site.chain()} - {shown(report).function}
+    return any(
+        r.site.node is report.site.node for f in helpers for r, _ in _void_fields(context, f)
+    )
+
+
+class _Wait:
+    def __init__(self, subject: Subject, protocol: Protocol, side: WaitSide) -> None:
+        self._subject, self._analysis = subject, subject.analysis
+        self._protocol, self._side = protocol, side
+        self._sets = [one for one in protocol.sets if side in one.waits]
+        self._answers = [report for one in self._sets for report in one.coverage.reports]
+
+    def findings(self, faulty: set[ir.Node]) -> Iterator[Diagnostic]:
+        wait = self._side.pairing.wait
+        poll = wait.polls[0]
+        recorded = poll.reported and fusing_of(self._analysis, wait.flow.function).outside(poll)
+        if recorded and self._lacks("signal-set") and not self._is_wrapped_by_callers():
+            text = say("unanswered-library", name=callee(poll.site), flag=self._protocol.flag)
+            yield diagnostic(RULE, poll, text, self._silent(), self._fixes(), self._protocol)
+        for report in self._subject.reported.recorded(self._side):
+            if report.site.node not in faulty and shown(report).function.path == self._subject.path:
+                barrier = report.record in reports.BARRIERS
+                if found := self._of_barrier(report) if barrier else self._of_flag(report):
+                    yield found
+
+    def _of_flag(self, report: Report) -> Diagnostic | None:
+        record = report.record.replace("-wait", "-set")
+        if self._lacks(record):
+            name = "other-record" if any(s.coverage.reported for s in self._sets) else "unanswered"
+            text = say(name, flag=self._protocol.flag)
+            return self._found(report, text, self._silent(), self._fixes())
+        answers = [answer for answer in self._answers if answer.record == record]
+        if not answers:
+            return None
+        ours = _numbers(self._analysis, report)
+        theirs = [_numbers(self._analysis, answer) for answer in answers]
+        for what, number in ours.items():
+            if all(other.get(what, number) != number for other in theirs):
+                notes = [
+                    note(
+                        "peer",
+                        "note-other-number",
+                        shown(answer),
+                        number=repr(other[what].constant),
+                    )
+                    for answer, other in zip(answers, theirs, strict=True)
+                ]
+                text = say("other-key", what=say(what), number=repr(number.constant))
+                return self._found(report, text, notes)
+        if report.record == "core-wait" and (
+            fault := wrong_peer(self._subject, self._side, report)
+        ):
+            notes = [note("peer", "note-set", one.site) for one in self._sets]
+            return self._found(report, fault[0], notes, fault[1])
+        return None
+
+    def _of_barrier(self, report: Report) -> Diagnostic | None:
+        pairs = self._side.pairing.pairs
+        if not all(producers.is_one_way(self._analysis, pair) for pair in pairs):
+            return None
+        reaches = self._protocol.scope == "core" or report.record == "npu-barrier"
+        if reaches and all(self._never_reports(one, reports.BARRIERS) for one in self._sets):
+            return self._found(report, say("half-barrier"), self._silent())
+        answers = [answer for answer in self._answers if answer.record == report.record]
+        for name in ("usedCoreNum", "usedDeviceNum", "isAIVOnly") if answers else ():
+            ours = given(self._analysis, report, name).constant
+            theirs = [given(self._analysis, answer, name).constant for answer in answers]
+            if ours is not None and None not in theirs and ours not in theirs:
+                notes = [note("peer", "note-other-barrier", shown(answer)) for answer in answers]
+                return self._found(report, say("barriers-differ", field=name), notes)
+        return None
+
+    def _lacks(self, record: str) -> bool:
+        return all(self._never_reports(one, (record,)) for one in self._sets)
+
+    def _never_reports(self, side: SetSide, records: tuple[str, ...]) -> bool:
+        """Not even further on, where a report would not be taken for this set's."""
+        if any(report.record in records for report in side.coverage.reports):
+            return False
+        for pair in side.pairs:
+            write = pair.write
+            if write.access.reported and "signal-set" in records:
+                return False
+            places = [(write.flow, write.step), *((c.flow, c.step) for c in write.calls)]
+            for flow, step in places:
+                if reports.unclaimed_after(self._analysis, flow, step, records):
+                    return False
+        return True
+
+    def _is_wrapped_by_callers(self) -> bool:
+        calls = [call for poll in self._side.pairing.polls for call in poll.calls]
+        return any(fusing_of(self._analysis, c.flow.function).inside(c.step) for c in calls)
+
+    def _silent(self) -> list[Note]:
+        return [
+            note(
+                "peer",
+                "note-set-otherwise" if one.coverage.reports else "note-set-silent",
+                one.site,
+            )
+            for one in self._sets
+        ]
+
+    def _fixes(self) -> tuple[Fix, ...]:
+        """Scopes alone would leave the wait as unmatched as it is."""
+        if any(one.coverage.reported for one in self._sets):
+            return ()
+        return tuple(f for f in self._subject.fixes(self._protocol) if f.safety != "scopes-only")
+
+    def _found(
+        self, report: Report, text: Message, notes: list[Note], fixes: tuple[Fix, ...] = ()
+    ) -> Diagnostic:
+        return diagnostic(RULE, report, text, notes, fixes, self._protocol)
+
+
+def _numbers(context: Context, report: Report) -> dict[str, Sum]:
+    """The parts of the report's key that are constants."""
+    names = {"core": {"event-id": "eventId"}, "token": {"round": "round", "place": "place"}}
+    found = {
+        what: given(context, report, field)
+        for what, field in names.get(report.record.partition("-")[0], {}).items()
+    }
+    for atom in [atom for value in found.values() for atom in value.summands()]:
+        position, what = _KEY_PARTS.get(atom.name, (len(atom.arguments), ""))
+        if position < len(atom.arguments):
+            found[what] = atom.arguments[position]
+    found.pop("place", None)
+    return {what: value for what, value in found.items() if value.constant is not None}

@@ -1,0 +1,66 @@
+"""A library call that is used as a sync and does not report."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ascend_softsync import ir
+from ascend_softsync.analysis import library_syncs, wrappers
+from ascend_softsync.analysis.explanation import set_notes, wait_notes
+from ascend_softsync.analysis.flow import Access, Site, Step
+from ascend_softsync.analysis.protocols import Protocol, flag_name
+from ascend_softsync.analysis.symbols import qualified
+from ascend_softsync.diagnostics.model import Diagnostic, Note
+from ascend_softsync.rules.emitting import callee, say
+from ascend_softsync.rules.subject import Subject
+
+
+def check(subject: Subject) -> Iterator[Diagnostic]:
+    analysis = subject.analysis
+    paired: set[ir.Node] = set()
+    for protocol in subject.protocols:
+        for side in protocol.waits:
+            wait = side.pairing.wait
+            if wait.library and not side.coverage.reported and _is_users(subject, side.site):
+                notes = [n for n in wait_notes(protocol, side) if n.kind != "read"]
+                found = _silent(wait.polls[0], side.site, side.coverage.scoped, notes)
+                yield _in_protocol(subject, protocol, replace(found, scope=side.scope))
+        for one in protocol.sets:
+            access = one.access
+            if access.api and access.api.kind == "signal":
+                paired.add(access.site.node)
+                if not one.coverage.reported and _is_users(subject, one.site):
+                    found = _silent(access, one.site, one.coverage.scoped, set_notes(one))
+                    yield _in_protocol(subject, protocol, replace(found, scope=protocol.scope))
+    for function in library_syncs.signalling(analysis, subject.path):
+        for step, coverage in library_syncs.silent_in(analysis, function):
+            if step.site.node not in paired:
+                yield _silent(step, step.site, coverage.scoped and isinstance(step, Access), [])
+
+
+def _is_users(subject: Subject, site: Site) -> bool:
+    """Where one library function calls another, the finding belongs to whoever calls the first."""
+    function = site.function
+    return function.path == subject.path and not wrappers.is_catalogued(subject.analysis, function)
+
+
+def _silent(step: Step, site: Site, scoped: bool, notes: list[Note]) -> Diagnostic:
+    name = callee(step.site)
+    if isinstance(step, Access):
+        kind = "wait" if step.kind == "wait" else "add" if step.adds else "set"
+        text = say(
+            f"library-{'scoped' if scoped else kind}", name=name, flag=flag_name(step.address)
+        )
+    else:
+        text = say("library-barrier", name=name)
+    return Diagnostic(
+        "unreported-library-sync",
+        text,
+        site.span,
+        tuple(notes),
+        severity="hint" if scoped else "warning",
+        function=qualified(site.function),
+    )
+
+
+def _in_protocol(subject: Subject, protocol: Protocol, found: Diagnostic) -> Diagnostic:
+    return replace(found, record=protocol.record, fixes=subject.fixes(protocol))
