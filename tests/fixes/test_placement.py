@@ -93,6 +93,12 @@ def test_long_first_argument_stays_whole():
     assert placed == function_of(f"    a();\n    A_LONG_NAME_OF_A_REPORT(\n        {inner}, 2);\n")
 
 
+def test_long_argument_breaks_between_its_terms():
+    one, other = f"ADDR(a[{'p' * 50} / sizeof(float)])", f"Base({'q' * 45}, 0)"
+    placed = place(function_of("    a();\n"), ("after", "a", f"Report({one} - {other});"))
+    assert placed == function_of(f"    a();\n    Report({one} -\n        {other});\n")
+
+
 def test_block_comes_with_the_macros_in_use():
     line = 'MSTX_SOFT_SYNC_WHEN(x, MSTX_SOFT_SYNC_DRAIN(), "MSTX_SOFT_SYNC_ADDR");'
     placed = place(function_of("    a();\n"), ("after", "a", line))

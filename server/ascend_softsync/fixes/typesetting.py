@@ -17,8 +17,8 @@ Side = Literal["first", "before", "after", "inside", "last"]
 
 WIDTH = 120
 
-_PUNCTUATION = re.compile(r"""\"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[()\[\]{}]|, """)
-_FIRST_ARGUMENT = re.compile(r"(?<=\w)\((?!\))")
+_PUNCTUATION = re.compile(r"""\"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[()\[\]{}]|, | [-+] | && """)
+_FIRST_ARGUMENT = re.compile(r"(?<=[A-Z])\((?!\))")  # of a macro
 _CONTINUES = re.compile(rb"(?:else|while)\b")
 _INDENTED_LINE = re.compile(rb"(?<!\\)(?<!\\\r)\n(?=[ \t]*[^\s#])")
 
@@ -239,19 +239,22 @@ class Insertions:
 
 
 def _wrap(line: str, indent: str, unit: str) -> list[str]:
-    """Breaks a long call before arguments, of the outermost call that allows it."""
-    breaks, depth = [], 0
+    """Breaks a long call between arguments, or else between terms, as far out as it can."""
+    breaks: list[tuple[float, int]] = []
+    depth = 0
     for match in _PUNCTUATION.finditer(line):
         depth += (match[0] in "([{") - (match[0] in ")]}")
         if match[0] == ", " or _FIRST_ARGUMENT.match(line, match.start()):
             breaks.append((depth, match.end()))
+        elif match[0].startswith(" "):
+            breaks.append((depth + 0.5, match.end()))
     parts, done, prefix = [], 0, indent
     while len((prefix + line[done:]).expandtabs(4)) > WIDTH:
         room = done + WIDTH - len(prefix.expandtabs(4))
-        if not (later := [(depth, at) for depth, at in breaks if at > done]):
+        if not (later := [(cost, at) for cost, at in breaks if at > done]):
             break
-        fitting = [(depth, at) for depth, at in later if len(line[:at].rstrip()) <= room]
-        depth, at = min(fitting, key=lambda item: (item[0], -item[1]), default=later[0])
+        fitting = [(cost, at) for cost, at in later if len(line[:at].rstrip()) <= room]
+        cost, at = min(fitting, key=lambda item: (item[0], -item[1]), default=later[0])
         parts.append(prefix + line[done:at].rstrip())
-        done, prefix = at, indent + unit * depth
+        done, prefix = at, indent + unit * int(cost)
     return [*parts, prefix + line[done:]]
