@@ -78,18 +78,20 @@ def _leaks(fusing: Fusing) -> Iterator[Leak]:
             if way.open and (always or _can_happen(way, jump, way.open[-1])):
                 start = way.open[-1]
                 ends = tuple(end for end, before in fusing.ending.items() if _closes(before, start))
-                yield Leak(start, _culprit(way, jump) if ends else None, ends)
+                culprit = jump if always and jump else _skipping(way) or jump
+                yield Leak(start, culprit if ends else None, ends)
 
 
 def _closes(ways: Ways, start: Event) -> bool:
     return any(way.open[-1:] == (start,) for way in ways)
 
 
-def _culprit(way: Way, leaving: Jump | None) -> Jump | None:
+def _skipping(way: Way) -> Jump | None:
+    """The jump that left the block in which the scope began."""
     jump, loops = way.skipping, way.open[-1].site.loops
-    if jump and (jump.keyword == "goto" or (jump.site.loops and jump.site.loops[-1] in loops)):
-        return jump
-    return leaving
+    if jump is None or jump.keyword == "goto":
+        return None if way.assumed else jump
+    return jump if jump.site.loops and jump.site.loops[-1] in loops else None
 
 
 def _surplus_ends(fusing: Fusing) -> Iterator[Surplus]:
@@ -105,7 +107,7 @@ def _can_happen(way: Way, step: Step | None, start: Event) -> bool:
         return len(way.assumed) <= 1
     shared = {test for test, _ in start.site.guards}
     further = (test for test, _ in step.site.guards if test not in shared)
-    return len(way.assumed) == 1 and all(map(_is_news, further))
+    return len(way.assumed) == 1 and all(isinstance(step, Jump) and _is_news(t) for t in further)
 
 
 def _is_news(test: Value) -> bool:

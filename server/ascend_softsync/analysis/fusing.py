@@ -26,7 +26,7 @@ class Way(NamedTuple):
     # How the tests came out that decide whether a scope is open. A later one with the same key
     # comes out the same.
     assumed: frozenset[tuple[Hashable, bool]] = frozenset()
-    skipping: Jump | None = None  # the last jump that was taken with the innermost scope open
+    skipping: Jump | None = None  # the last jump within a function since the scope began
 
 
 Ways = frozenset[Way]
@@ -72,8 +72,9 @@ class Fusing:
                 case Invoke(body=list(body)):
                     ways = self._call(step, body, ways)
                 case Jump():
-                    taken = frozenset(w._replace(skipping=step) if w.open else w for w in ways)
-                    self._jumps[step.keyword].append((step, taken))
+                    if step.keyword != "return":
+                        ways = frozenset(w._replace(skipping=step) if w.open else w for w in ways)
+                    self._jumps[step.keyword].append((step, ways))
                     ways = _NO_WAY
         return ways
 
@@ -90,7 +91,7 @@ class Fusing:
                 self._jumps = outer
                 continue
             end = self._run(arm, entry)
-            moves |= not _depths(end) <= _depths(entry)
+            moves |= bool(end) and _depths(end) != _depths(entry)
             ends.append((end, (key, truth == positive)))
         if moves and all(end for end, _ in ends) and known is None:
             return _merged(way for end, outcome in ends for way in _assuming(end, outcome))

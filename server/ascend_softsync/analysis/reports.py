@@ -1,6 +1,7 @@
 """Whether a set or a wait is reported: in its function, or in every one of its callers."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ascend_softsync import ir
 from ascend_softsync.analysis import wrappers
@@ -139,17 +140,30 @@ def following(context: Context, flow: Flow, step: Step, records: tuple[str, ...]
             continue
         if isinstance(later, Report):
             # A report that a scope drops is a rule of its own, unless it is another sync's.
-            if later.record in records and not (
-                fusing.inside(later) and later.site.frame.depth > step.site.frame.depth
-            ):
+            if later.record in records and not (fusing.inside(later) and _is_others(later, step)):
                 found.append(later)
         elif any(scopes.intersection(path) for path in fusing.before.get(later, ())):
             continue
         elif isinstance(later, Event):
-            if later.api.kind in ("scope-start", "sync-all", "barrier"):
+            if later.api.kind in ("scope-start", "sync-all", "barrier") and not _wraps(later, step):
                 break
         elif finder.wait(later) or (
             isinstance(later, Access) and later.kind == "write" and records is OF_A_SET
         ):
             break
     return [report for report in found if not is_drain(report)]
+
+
+def _is_others(report: Report, step: Step) -> bool:
+    """Whether it comes from a helper that touches memory, rather than from a mere wrapper."""
+    frames = (s.frame for s in report.site.chain() if s.frame.depth > step.site.frame.depth)
+    return any(isinstance(s, Access) for frame in frames for s in walk(frame.steps))
+
+
+def _wraps(event: Event, step: Step) -> bool:
+    """A macro's argument is evaluated ahead of the macro, though it runs inside."""
+    sites = event.site.chain()
+    return any(
+        callee.function.origin == "macro" and caller.statement is step.site.statement
+        for callee, caller in pairwise(sites)
+    )
