@@ -19,7 +19,7 @@ async def test_one_fix_reports_both_sides_across_files(editor, tmp_path):
     best, *others = await receiver.actions("while")
     assert best.kind == "quickfix" and [d.code for d in best.diagnostics] == ["unreported-wait"]
     assert (best.edit is None) == can_resolve(editor)
-    assert not any(action.is_preferred for action in others)
+    assert all(action.title[0].isupper() for action in (best, *others))
     await editor.apply(best)
     sender = editor.buffers[(tmp_path / "send.h").as_uri()]
     assert "MSTX_SOFT_SYNC_SIGNAL_WAIT_REPORT(flag, " in receiver.text
@@ -109,6 +109,17 @@ async def test_a_closed_file_that_changed_unnoticed_is_read_again(editor, tmp_pa
     await editor.apply(action)
     sender = editor.buffers[(tmp_path / "send.h").as_uri()]
     assert await sender.codes() == [] and await receiver.codes() == []
+
+
+@using("basic")
+async def test_edits_sent_at_once_are_all_for_the_disk_as_it_is(editor, tmp_path):
+    editor.write(tmp_path, SPLIT)
+    receiver = editor.open(tmp_path / "receive.h")
+    await receiver.actions("while", ["quickfix"])
+    write(tmp_path, {"send.h": "\n" * 9 + SPLIT["send.h"]})
+    *fixes, _ = await receiver.actions("while", ["quickfix"])
+    edits = [edit for fix in fixes for edit in fix.edit.changes[(tmp_path / "send.h").as_uri()]]
+    assert len(fixes) > 1 and all(edit.range.start.line >= 9 for edit in edits)
 
 
 async def test_a_fix_whose_finding_is_gone_is_refused(editor, tmp_path):

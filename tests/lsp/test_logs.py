@@ -11,21 +11,25 @@ from tests.lsp.kernels import HANDSHAKE, SPLIT
 
 pytestmark = SHARED_LOOP
 
-FILES = {
-    **SPLIT,
-    "data.h": "__aicore__ inline int32_t Load(__gm__ int32_t *data)\n{\n    return data[7];\n}\n",
+UNORDERED = """\
+extern "C" __global__ __aicore__ void unordered(__gm__ int32_t *data)
+{
+    *(__gm__ int32_t *)aclshmem_ptr(data, 1) = 5;
+    int32_t seen = data[0];
 }
+"""
+FILES = {**SPLIT, "data.cpp": UNORDERED}
 
 ENDLESS_LOG = """
 from ascend_softsync.project import Workspace
-def triage(self, log, progress):
+def triage(self, log, progress, paths):
     while True:
         progress(1, 2)
 Workspace.triage = triage
 """
 
 
-def hazard(written, read):
+def hazard(written, read, kernel="handshake"):
     """Each is a stack of frames, given as a file and a piece of its text."""
 
     def frames(stack):
@@ -40,7 +44,7 @@ def hazard(written, read):
             f" at pc current 0x1a4 (serialNo:{card + 1})\n"
         )
 
-    header = "====== ERROR: Potential RAW hazard detected at GM in handshake:\n"
+    header = f"====== ERROR: Potential RAW hazard detected at GM in {kernel}:\n"
     return "".join([header, access("Write", 0), *frames(written), access("Read", 1), *frames(read)])
 
 
@@ -48,7 +52,7 @@ ON_FLAG = hazard(
     [("send.h", "*remote = 1"), ("main.cpp", "Send(")],
     [("receive.h", "*flag != 1"), ("main.cpp", "Receive(")],
 )
-ON_DATA = hazard([("main.cpp", "__gm__ int32_t *ready")], [("data.h", "data[7]")])
+ON_DATA = hazard([("data.cpp", "*(__gm__")], [("data.cpp", "data[0]")], "unordered")
 ELSEWHERE = hazard([("other.cpp", "a")], [("other.cpp", "b")])
 
 
@@ -69,7 +73,7 @@ async def test_hazards_appear_in_closed_files_with_both_stacks_until_cleared(edi
     assert on_set.code == on_wait.code == "flag-access"
     files = [note.location.uri.rpartition("/")[2] for note in on_wait.related_information]
     assert files[:4] == ["send.h", "main.cpp", "receive.h", "main.cpp"]
-    (real,) = hazards(editor, tmp_path / "data.h")
+    real, _ = hazards(editor, tmp_path / "data.cpp")
     assert (real.code, real.severity) == ("likely-real", types.DiagnosticSeverity.Error)
     await editor.command("clearLog")
     assert not any(editor.shown((tmp_path / name).as_uri()) for name in FILES)
@@ -77,7 +81,7 @@ async def test_hazards_appear_in_closed_files_with_both_stacks_until_cleared(edi
 
 async def test_a_hazard_offers_its_protocols_fix_and_follows_its_line(editor, tmp_path):
     await load(editor, tmp_path, ON_FLAG, ON_DATA)
-    assert await editor.open(tmp_path / "data.h").actions("data[7]", ["quickfix"]) == []
+    assert await editor.open(tmp_path / "data.cpp").actions("data[0]", ["quickfix"]) == []
     receiver = editor.open(tmp_path / "receive.h")
     action = await receiver.fix("*flag != 1")
     assert {diagnostic.source for diagnostic in action.diagnostics} == {"softsync", "racecheck"}
@@ -96,7 +100,7 @@ async def test_a_new_log_replaces_the_last_and_a_bad_one_does_not(editor, tmp_pa
         loading = command("loadLog", (tmp_path / name).as_uri())
         error = await editor.refusal(types.WORKSPACE_EXECUTE_COMMAND, loading)
         assert error.code == types.LSPErrorCodes.RequestFailed and name in error.message
-    assert hazards(editor, tmp_path / "data.h") and not hazards(editor, tmp_path / "send.h")
+    assert hazards(editor, tmp_path / "data.cpp") and not hazards(editor, tmp_path / "send.h")
     await editor.command("clearLog")
 
 

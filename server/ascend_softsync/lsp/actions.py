@@ -48,6 +48,8 @@ class Actions:
         self._store = store
         self._indexing = indexing
         self._hazards = hazards
+        self._planned: dict[str, Sequence[Diagnostic]] = {}
+        self._planned_at = (0, False)
 
     def offer(self, params: types.CodeActionParams) -> object:
         uri = params.text_document.uri
@@ -107,7 +109,13 @@ class Actions:
         return [d for d in self._store.findings(lines.path).diagnostics if _meet(d.span, lines)]
 
     def _with_fixes(self, path: str) -> Sequence[Diagnostic]:
-        return self._session.workspace.check(path, fixes=True).diagnostics
+        """Planning a file's fixes can take a tenth of a second, so they are kept until a change."""
+        workspace = self._session.workspace
+        if self._planned_at != (state := (self._session.revision, workspace.indexed)):
+            self._planned_at, self._planned = state, {}
+        if path not in self._planned:
+            self._planned[path] = workspace.check(path, fixes=True).diagnostics
+        return self._planned[path]
 
     def _manual_fixes(self, path: str, offset: int) -> list[Fix]:
         try:
@@ -160,7 +168,8 @@ class Actions:
         self, title: Message, kind: str, repair: _Repair, planned: Sequence[Edit] = ()
     ) -> types.CodeAction:
         session = self._session
-        action = types.CodeAction(title=session.say(title), kind=kind, data=asdict(repair))
+        said = session.say(title)
+        action = types.CodeAction(said[:1].upper() + said[1:], kind=kind, data=asdict(repair))
         # Clients built on lsprotocol take a listed action that has a command for a bare command.
         if session.client.is_extension or not session.client.resolves_edits:
             action.command = placeholders.command(session, repair.uri, planned)
@@ -168,18 +177,15 @@ class Actions:
             if reason := edits.obstacle(session, planned):
                 raise UserError(reason)
             if not session.client.resolves_edits:
-                action.edit = edits.workspace_edit(session, self._compute(repair, planned))
+                action.edit = edits.workspace_edit(session, self._compute(repair))
         except UserError as error:
             action.disabled = types.CodeActionDisabled(session.say(error.reason))
             if not session.client.disabled_actions:
                 session.show_once(error.reason, types.MessageType.Warning)
         return action
 
-    def _compute(self, repair: _Repair, planned: Sequence[Edit] = ()) -> Sequence[Edit]:
-        known = [planned] if planned else []
-        return edits.against_disk(
-            self._session, lambda: known.pop() if known else self._find(repair)
-        )
+    def _compute(self, repair: _Repair) -> Sequence[Edit]:
+        return edits.against_disk(self._session, lambda: self._find(repair))
 
     def _find(self, repair: _Repair) -> Sequence[Edit]:
         session = self._session

@@ -84,7 +84,7 @@ class Commands:
         session = self._session
         with self._bars.open(message("lsp.reading-log"), token) as bar:
             yield from self._indexing.finish()
-            triage = yield from logs.triage_steps(lambda: session.workspace, path_of(uri), bar)
+            triage = yield from logs.triage_steps(session, path_of(uri), bar)
         marks = [logs.marks(hazard) for hazard in triage.hazards]
         self._show_now(self._hazards.replace(chain.from_iterable(marks)))
         summary = message("lsp.log-loaded", parts=(triage.summary, *triage.warnings))

@@ -52,6 +52,9 @@ class Documents:
         self._by_name: dict[str, Document] = {}
         self._by_path: dict[str, list[Document]] = {}
 
+    def paths(self) -> list[str]:
+        return list(self._by_path)
+
     def find(self, uri: str) -> Document | None:
         return self._by_name.get(name_of(uri))
 

@@ -35,7 +35,7 @@ def against_disk(session: Session, compute: Callable[[], Sequence[Edit]]) -> Seq
         stale = [path for path in _closed(session, edits) if not _is_fresh(session, path)]
         if not stale:
             return edits
-        session.workspace.disk_changed(stale)
+        session.disk_changed(stale)
     raise UserError(message("lsp.keeps-changing", files=session.names(stale)))
 
 

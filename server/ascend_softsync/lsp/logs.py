@@ -1,20 +1,22 @@
 """Loads a racecheck log, and turns its triage into marks on the source."""
 
+import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import CancelledError, Future
 from queue import SimpleQueue
 
 from ascend_softsync.lsp.hazards import Mark
+from ascend_softsync.lsp.identity import is_file
 from ascend_softsync.lsp.progress import Bar
+from ascend_softsync.lsp.session import Session
 from ascend_softsync.lsp.tasks import Steps
 from ascend_softsync.messages import Message, message
-from ascend_softsync.project import Workspace
 from ascend_softsync.racecheck.model import Access, Hazard, Triage
 from ascend_softsync.source.location import Span
 
 
-def triage_steps(workspace: Callable[[], Workspace], log: str, bar: Bar) -> Steps:
+def triage_steps(session: Session, log: str, bar: Bar) -> Steps:
     """Makes a step of each call of the triage's progress callback, and ends with the Triage.
 
     The triage gets a thread only to have a stack of its own: it and the server take turns.
@@ -22,16 +24,18 @@ def triage_steps(workspace: Callable[[], Workspace], log: str, bar: Bar) -> Step
     paused: SimpleQueue[tuple[int, int] | None] = SimpleQueue()
     go_on: SimpleQueue[bool] = SimpleQueue()
     outcome: Future[Triage] = Future()
+    beside_open = {os.path.dirname(path) for path in session.documents.paths() if is_file(path)}
+    sources = session.folders or sorted(beside_open)
 
     def pause(done: int, total: int) -> None:
         paused.put((done, total))
         if not go_on.get():
             raise CancelledError
-        workspace()  # hands over the edits of the pause
+        session.hand_over_edits()
 
     def work() -> None:
         try:
-            outcome.set_result(workspace().triage(log, pause))
+            outcome.set_result(session.workspace.triage(log, pause, sources))
         except Exception as error:
             outcome.set_exception(error)
         finally:

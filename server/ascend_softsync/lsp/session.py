@@ -26,6 +26,7 @@ class Session:
         self.spellings = Spellings()
         self.tasks = Tasks(self.fail)
         self.folders: list[str] = []
+        self.revision = 0  # of all that the workspace is told
         self._workspace = Workspace(wait_for_index=False)
         self._held: set[str] = set()  # the buffers that the workspace has
         self._behind: set[str] = set()  # the buffers that it has yet to hear about
@@ -34,6 +35,10 @@ class Session:
     @property
     def workspace(self) -> Workspace:
         """Edits reach it only now, so that a burst of them costs one parse."""
+        self.hand_over_edits()
+        return self._workspace
+
+    def hand_over_edits(self) -> None:
         while self._behind:
             path = self._behind.pop()
             if (document := self.documents.current(path)) is None:
@@ -45,15 +50,24 @@ class Session:
             else:
                 self._held.add(path)
                 self._workspace.open(path, document.text.data)
-        return self._workspace
 
     def forget_disk(self) -> None:
         self._workspace = Workspace(self.folders, wait_for_index=False)
         self._behind |= self._held
         self._held = set()
+        self.revision += 1
 
     def buffer_changed(self, path: str) -> None:
         self._behind.add(path)
+        self.revision += 1
+
+    def disk_changed(self, paths: Iterable[str]) -> None:
+        self.workspace.disk_changed(paths)
+        self.revision += 1
+
+    def folders_changed(self) -> None:
+        self.workspace.set_folders(self.folders)
+        self.revision += 1
 
     def document(self, uri: str) -> Document | None:
         """The open document that a request is about."""

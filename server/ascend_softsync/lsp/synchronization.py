@@ -57,10 +57,10 @@ class Synchronization:
             if is_file(path := path_of(uri)) and path not in session.folders:
                 session.folders.append(path)
                 session.spellings.learn_folder(uri)
-        session.workspace.set_folders(session.folders)
+        session.folders_changed()
 
     def _disk_changed(self, uris: Iterable[str]) -> None:
         paths = [path for path in map(path_of, uris) if is_file(path)]
         if paths and self._indexing.active:
-            self._session.workspace.disk_changed(paths)
+            self._session.disk_changed(paths)
             self._store.surroundings_changed()
