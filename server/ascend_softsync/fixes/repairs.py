@@ -6,7 +6,9 @@ from typing import ParamSpec
 
 from ascend_softsync import ir
 from ascend_softsync.analysis.context import Context
+from ascend_softsync.analysis.evaluation import flow_of
 from ascend_softsync.analysis.flow import (
+    Access,
     Branch,
     Define,
     Event,
@@ -158,3 +160,26 @@ def is_stable(values: Iterable[Value], steps: Iterable[Step]) -> bool:
     """Whether the steps leave alone all that the values are read from."""
     uses = {cell for value in values for cell in value.uses}
     return not any(isinstance(step, Define) and step.cell in uses for step in steps)
+
+
+def between(context: Context, first: Step, last: Step) -> list[Step]:
+    order = flow_of(context, shown(first).function).order
+    return order[order.index(first) + 1 : order.index(last)]
+
+
+def require_same_meaning(context: Context, report: Report, passed: list[Step]) -> None:
+    """The report's arguments must not change over the steps that it is moved past."""
+    site = shown(report)
+    order = flow_of(context, site.function).order
+    call = next((s for s in order if isinstance(s, Invoke) and s.site is site), None)
+    others = [step for step in passed if shown(step).statement is not site.statement]
+    values = call.arguments if call else report.fields.values()
+    # A struct may be refilled or go out of scope, and a call may change any member.
+    struct = any(value.node is None for value in values) and not call
+    if not is_stable(values, others) or any(
+        (struct and isinstance(step, Define | Access))
+        or (isinstance(step, Invoke) and step.body is None)
+        or (isinstance(step, Jump) and step.site is shown(step))
+        for step in others
+    ):
+        raise CannotPlace("the report would mean something else there")

@@ -6,7 +6,7 @@ from ascend_softsync.analysis.claims import Claim, given
 from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.drains import Undrained
 from ascend_softsync.analysis.evaluation import flow_of
-from ascend_softsync.analysis.flow import Access, Define, Invoke, Jump, Report, Step, Value
+from ascend_softsync.analysis.flow import Access, Jump, Report, Step, Value
 from ascend_softsync.analysis.fusing import fusing_of
 from ascend_softsync.analysis.regions import Region, shown
 from ascend_softsync.analysis.waits import Wait
@@ -18,9 +18,11 @@ from ascend_softsync.fixes.repairs import (
     Mover,
     argument_span,
     bare_statement,
+    between,
     fix,
     is_stable,
     repair,
+    require_same_meaning,
     siblings,
 )
 from ascend_softsync.fixes.spelling import Unspellable, argument
@@ -41,7 +43,7 @@ def move_out_of_scope(context: Context, region: Region, report: Report) -> Fix:
     for one in moved:
         statement = bare_statement(one)
         siblings(function, statement, closing)
-        _require_same_meaning(context, one, _between(context, one, end))
+        require_same_meaning(context, one, between(context, one, end))
         mover.after(closing, statement)
     return fix("move-out", shown(region.start), "safe", mover.edits())
 
@@ -58,7 +60,7 @@ def move_behind_loop(context: Context, wait: Wait, report: Report) -> Fix:
         raise CannotPlace("a scope would drop the report there")
     order = flow_of(context, function).order
     rounds = [step for step in order if loop in step.site.loops and not isinstance(step, Jump)]
-    _require_same_meaning(context, report, rounds)
+    require_same_meaning(context, report, rounds)
     mover = Mover(context, function)
     mover.after(loop.site.statement, statement)
     return fix("move-behind", site, "safe", mover.edits())
@@ -129,29 +131,6 @@ def add_drain(context: Context, undrained: Undrained) -> Fix:
     return fix("add-drain", site, "review", placer.edits())
 
 
-def _between(context: Context, first: Step, last: Step) -> list[Step]:
-    order = flow_of(context, shown(first).function).order
-    return order[order.index(first) + 1 : order.index(last)]
-
-
-def _require_same_meaning(context: Context, report: Report, passed: list[Step]) -> None:
-    """The report's arguments must not change over the steps that it is moved past."""
-    site = shown(report)
-    order = flow_of(context, site.function).order
-    call = next((s for s in order if isinstance(s, Invoke) and s.site is site), None)
-    others = [step for step in passed if shown(step).statement is not site.statement]
-    values = call.arguments if call else report.fields.values()
-    # A struct may be refilled or go out of scope, and a call may change any member.
-    struct = any(value.node is None for value in values) and not call
-    if not is_stable(values, others) or any(
-        (struct and isinstance(step, Define | Access))
-        or (isinstance(step, Invoke) and step.body is None)
-        or (isinstance(step, Jump) and step.site is shown(step))
-        for step in others
-    ):
-        raise CannotPlace("the report would mean something else there")
-
-
 def _text(context: Context, value: Value, source: Step, report: Report) -> str:
     """The code's own expression, if it still means the same at the report."""
     site = shown(report)
@@ -168,7 +147,7 @@ def _text(context: Context, value: Value, source: Step, report: Report) -> str:
         if isinstance(part, ir.Assign) or (called and not (api and api.kind in _NO_EFFECT)):
             raise Unspellable
     reads = any(not isinstance(cell, tuple) for cell in value.uses)
-    if value.uses and (reads or not is_stable([value], _between(context, source, report))):
+    if value.uses and (reads or not is_stable([value], between(context, source, report))):
         raise Unspellable
     if value.uses:
         outermost = next((loop for loop in source.site.loops if loop not in site.loops), source)

@@ -16,7 +16,15 @@ from ascend_softsync.fixes import set_side, wait_side
 from ascend_softsync.fixes.placement import CannotPlace, Placer
 from ascend_softsync.fixes.plan import END, Plan
 from ascend_softsync.fixes.points import SetPoint, WaitPoint
-from ascend_softsync.fixes.repairs import Mover, bare_statement, fix, insertions, repair, siblings
+from ascend_softsync.fixes.repairs import (
+    Mover,
+    bare_statement,
+    fix,
+    insertions,
+    repair,
+    require_same_meaning,
+    siblings,
+)
 
 _HALVES = {"pipe-set": 1, "pipe-wait": -1, "atomic-on": 1, "atomic-off": -1}
 
@@ -113,6 +121,13 @@ def narrow(context: Context, region: Region, flags: Sequence[Step], hidden: Step
         mover.before(kept[0], opening)
     if kept[-1] is not inside[-1]:
         mover.after(kept[-1], closing)
+        # Left behind, a wait's report would come after the very accesses that it is to order.
+        passed = [step for step in region.steps if shown(step).node.start >= kept[-1].end]
+        for position, report in enumerate(region.reports, block.index(closing) + 1):
+            if (statement := bare_statement(report),) != block[position : position + 1]:
+                raise CannotPlace("the reports do not stand right behind the scope")
+            require_same_meaning(context, report, passed)
+            mover.after(kept[-1], statement)
     return fix("narrow", site, "safe", mover.edits())
 
 
