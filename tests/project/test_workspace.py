@@ -112,6 +112,19 @@ def test_parses_are_evicted_with_their_analysis(tmp_path):
     assert project.analysis is not analysis
 
 
+def test_what_open_files_need_is_not_evicted(tmp_path):
+    files = {f"{n}/{name}": text for n in "ab" for name, text in TWO_FILES.items()}
+    tree = Tree(tmp_path, files, parse_budget=1)
+    sources = ["a/op/ring.cpp", "b/op/ring.cpp"]
+    for name in sources:
+        tree.workspace.open(tree / name, WAIT_SOURCE.encode())
+    analysis = tree.project(sources[0]).analysis
+    assert all(tree.rules(name) == ["unreported-wait"] for name in sources * 2)
+    assert tree.workspace.analysis(tree / sources[0]) is analysis
+    tree.workspace.close(tree / sources[1])
+    assert tree.workspace.analysis(tree / sources[0]) is not analysis
+
+
 def test_fix_all_changes_nothing_itself(tmp_path):
     tree = Tree(tmp_path, TWO_FILES)
     source = tree / "op/ring.cpp"

@@ -150,3 +150,18 @@ def test_a_file_that_changed_since_it_was_indexed_is_refused(root):
     fixed = Fixed({path: SourceText(b"new")}, {path: tree.workspace.text(path)}, 1, {})
     with pytest.raises(UserError, match="changed on disk"):
         saving.save_fixed(tree.workspace, fixed)
+
+
+def test_a_rename_that_fails_half_way_is_finished_by_the_next_run(root, monkeypatch):
+    rename = os.replace
+
+    def refuse(source, target):
+        if target.endswith("two.h"):
+            raise OSError(errno.EBUSY, "Device or resource busy")
+        rename(source, target)
+
+    with monkeypatch.context() as patched, pytest.raises(UserError, match="busy"):
+        patched.setattr(os, "replace", refuse)
+        replace(root)
+    assert len(next_run(root)) == 2
+    assert snapshot(root) == NEW

@@ -142,18 +142,21 @@ class Project:
         elif change is NO_CHANGE or path not in self._read:
             return
         elif change is None:
-            self._analysis = None
-            self._definers, self._users = {}, {}
-            self._may_define.pop(path, None)
+            self._forget_texts()
         else:
-            for word in change.words:
-                self._users.pop(word, None)
+            # Only users can differ. The rest goes so that half-typed names do not pile up.
+            for answers in (self._users, self._definers, self._may_define):
+                for word in change.words:
+                    answers.pop(word, None)
             if self._analysis is not None:
                 self._analysis.forget(change)
 
     def forget_graph(self) -> None:
-        self._analysis = None
         self._closures, self._relatives, self._seeds = {}, {}, {}
+        self._forget_texts()
+
+    def _forget_texts(self) -> None:
+        self._analysis = None
         self._definers, self._users, self._may_define = {}, {}, {}
         self._read = set()
 
@@ -183,10 +186,10 @@ class Project:
         return ()
 
     def _may(self, path: str, name: str) -> bool:
-        known = self._may_define.setdefault(path, {})
-        if name not in known:
-            known[name] = syntax.may_define(self.text(path).data, name)
-        return known[name]
+        known = self._may_define.setdefault(name, {})
+        if path not in known:
+            known[path] = syntax.may_define(self.text(path).data, name)
+        return known[path]
 
 
 def _unique(groups: Iterable[Iterable[str]]) -> Iterable[str]:

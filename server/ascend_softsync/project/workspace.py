@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -28,7 +29,7 @@ from ascend_softsync.source.text import SourceText
 # The analysis recurses along nested statements and calls, within limits of its own.
 _RECURSION_LIMIT = 20_000
 
-# Bytes of source whose parses are kept, beyond what one check needs.
+# Bytes of source whose parses are kept, beyond what the open files need. A byte costs about 40.
 _PARSE_BUDGET = 3 << 20
 
 
@@ -51,7 +52,8 @@ class Workspace:
         self._overrides = overrides or Overrides()
         self._wait_for_index = wait_for_index
         self._parse_budget = parse_budget
-        self._parse_floor: int | None = 0
+        self._needs: Counter[str] = Counter()  # the bytes parsed for each open file
+        self._worked_on, self._parsed_before = "", 0
         self._store = Store()
         self._admitted: set[str] = set()
         self.set_folders(folders)
@@ -71,6 +73,7 @@ class Workspace:
         self._spread({path: self._store.edit(path, data)}, came_or_went=opening)
 
     def close(self, path: str) -> None:
+        del self._needs[path]
         self._spread({path: self._store.reload(path)}, came_or_went=True)
 
     def disk_changed(self, paths: Iterable[str]) -> None:
@@ -154,7 +157,7 @@ class Workspace:
 
     def touched(self, seed: str, project: Project) -> list[str]:
         """The files that hold a side of a protocol that waits in `seed`, as `project` sees it."""
-        self._trim()
+        self._trim(seed)
         return project.analysis.touched(seed)
 
     def files_that_matter(self) -> Iterator[str]:
@@ -214,24 +217,26 @@ class Workspace:
         return judge(found, self.projects, paths or self.projects.folders, self.text)
 
     def _enter(self, path: str) -> Project:
-        self._trim()
+        self._trim(path)
         return self.projects.of_file(path)
 
     @staticmethod
     def _is_checked(project: Project, path: str) -> bool:
         return path in project.index.guests or project.configuration.selects(path)
 
-    def _trim(self) -> None:
-        """Bounds memory. What the first check after a trim needed is allowed on top of the budget,
-        or a file with large includes would be parsed again on each keystroke.
+    def _trim(self, path: str) -> None:
+        """Bounds memory, before work on `path`. What open files need is allowed on top of the
+        budget, or their includes could be parsed again on each keystroke.
         """
-        if self._parse_floor is None:
-            self._parse_floor = self._store.parsed_bytes
-        elif self._store.parsed_bytes > self._parse_floor + self._parse_budget:
+        parsed = self._store.parsed_bytes
+        if (previous := self._worked_on) in self._store.buffers:
+            self._needs[previous] += max(parsed - self._parsed_before, 0)
+        if parsed > self._parse_budget + self._needs.total():
             self._store.drop_parses()
-            self._parse_floor = None
+            self._needs.clear()
             for project in self.projects:
                 project.forget_graph()
+        self._worked_on, self._parsed_before = path, self._store.parsed_bytes
 
     def _spread(self, changes: Mapping[str, BodyChange | None], *, came_or_went: bool) -> None:
         for project in self.projects:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from ascend_softsync.messages import UserError, message
 from ascend_softsync.project import files
-from ascend_softsync.project.identity import identify, relative, within
+from ascend_softsync.project.identity import identify, relative
 
 _STAGED = ".softsync-staged"
 _JOURNAL = ".softsync-journal"
@@ -32,33 +32,30 @@ def replace_files(replacements: Sequence[Replacement]) -> None:
     """Raises UserError. No file has changed then, unless it came after the first rename."""
     if not replacements:
         return
-    journal_folder = os.path.commonpath([os.path.dirname(one.path) for one in replacements])
-    journal = os.path.join(journal_folder, _JOURNAL)
-    path, begun = journal, False
+    # Beside a file that exists, which is where the next run's listing will come by.
+    folder = os.path.dirname(min(replacements, key=lambda one: one.old is None).path)
+    journal = os.path.join(folder, _JOURNAL)
+    # Those that are overwritten go first, since only they can still run out of space.
+    ordered = sorted(replacements, key=lambda one: not _has_hard_links(one.path))
+    staged = [_staged(one.path) for one in ordered]
     try:
-        for path, old, new in replacements:
-            _stage(path, new, exists=old is not None)
-        for path, old, _ in replacements:
+        for path, old, new in ordered:
+            with _writing(path):
+                _stage(path, new, exists=old is not None)
+        for path, old, _ in ordered:
             if current(path) != old:
                 raise files.fault_in(path, message("files.changed_meanwhile"))
-        path = journal
-        if len(replacements) > 1 or _has_hard_links(replacements[0].path):
-            _stage(journal, _journal_text(replacements, journal_folder), exists=False)
+        with _writing(journal):
+            _stage(journal, _journal_text(ordered, folder), exists=False)
             os.replace(_staged(journal), journal)
-        # Those written in place go first, since only they can still run out of space.
-        for path, old, _ in sorted(replacements, key=lambda one: not _has_hard_links(one.path)):
-            begun, was_begun = True, begun
-            try:
+        for path, old, _ in ordered:
+            with _writing(path):
                 _commit(path, old)
-            except OSError:
-                begun = was_begun
-                raise
-        begun = False
-    except OSError as error:
-        raise files.fault_in(path, files.system_error("unwritable", error)) from error
     finally:
-        if not begun:
-            _remove([journal, _staged(journal), *(_staged(one.path) for one in replacements)])
+        # Only a write that stopped half way leaves something, for `recover`.
+        left = list(map(os.path.lexists, staged))
+        if left[0] or not any(left):
+            _remove([journal, _staged(journal), *staged])
 
 
 def recover(leftovers: Sequence[str]) -> list[str]:
@@ -69,10 +66,8 @@ def recover(leftovers: Sequence[str]) -> list[str]:
         # The rest of a fix on top of somebody's later edit would be a guess.
         if all(_is_untouched(*entry) for entry in pending):
             for path, _, _ in pending:
-                try:
+                with _writing(path):
                     _commit(path, current(path))
-                except OSError as error:
-                    raise files.fault_in(path, files.system_error("unwritable", error)) from error
                 finished.append(path)
     _remove(leftovers)
     return finished
@@ -91,6 +86,14 @@ def exclusive(folders: Iterable[str]) -> Iterator[None]:
                     stack.callback(os.close, descriptor)
                     fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield
+
+
+@contextmanager
+def _writing(path: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise files.fault_in(path, files.system_error("unwritable", error)) from error
 
 
 def _staged(path: str) -> str:
@@ -172,7 +175,7 @@ def _pending(journal: str) -> list[tuple[str, str | None, bytes | None]]:
         ]
     except (UserError, ValueError, LookupError, TypeError):
         return []
-    return [e for e in entries if within(e[0], folder) and os.path.isfile(_staged(e[0]))]
+    return [entry for entry in entries if os.path.isfile(_staged(entry[0]))]
 
 
 def _is_untouched(path: str, digest: str | None, overwritten: bytes | None) -> bool:
