@@ -5,6 +5,7 @@ import * as os from "node:os";
 import * as vscode from "vscode";
 import { CloseAction, ErrorAction, LanguageClient } from "vscode-languageclient/node";
 import { linkToExplanation } from "./explanations";
+import { detachCommand } from "./navigation";
 import { language, text } from "./settings";
 
 export const DOCUMENTS = ["file", "untitled"].flatMap((scheme) =>
@@ -36,6 +37,10 @@ export class Connection extends LanguageClient {
         }),
       },
       middleware: {
+        provideCodeActions: async (document, range, context, token, next) =>
+          (await next(document, range, context, token))?.map(detachCommand),
+        resolveCodeAction: async (action, token, next) =>
+          detachCommand((await next(action, token)) ?? action),
         handleDiagnostics: (uri, diagnostics, next) =>
           next(uri, diagnostics.map(linkToExplanation)),
       },

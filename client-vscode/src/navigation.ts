@@ -6,6 +6,21 @@ import { findPlaceholders } from "./placeholders";
 import type { Server } from "./server";
 import { text } from "./settings";
 
+const NEXT_PLACEHOLDER = "softsync.nextPlaceholder";
+
+/**
+ * VS Code keeps a command's arguments with the list of actions, and the action's own edit can
+ * discard that list before the command runs. The files that they name are unsaved by then anyway.
+ */
+export function detachCommand<Action extends vscode.CodeAction | vscode.Command>(
+  action: Action,
+): Action {
+  if (typeof action.command === "object" && action.command.command === NEXT_PLACEHOLDER) {
+    action.command.arguments = undefined;
+  }
+  return action;
+}
+
 export function registerNavigation(server: Server): vscode.Disposable {
   async function showPeers(uri: string, position: Position, peers: Location[]): Promise<void> {
     const convert = (await server.running())?.protocol2CodeConverter;
@@ -22,12 +37,12 @@ export function registerNavigation(server: Server): vscode.Disposable {
   }
   return vscode.Disposable.from(
     vscode.commands.registerCommand("softsync.showPeers", showPeers),
-    vscode.commands.registerCommand("softsync.nextPlaceholder", nextPlaceholder),
+    vscode.commands.registerCommand(NEXT_PLACEHOLDER, nextPlaceholder),
   );
 }
 
-/** Looks in the active editor, then in `files`, then wherever the server has flagged one. */
-async function nextPlaceholder(files: string[] = []): Promise<void> {
+/** Looks in the active editor, then in unsaved files, then wherever the server has flagged one. */
+async function nextPlaceholder(): Promise<void> {
   const editor = vscode.window.activeTextEditor;
   const flagged = vscode.languages
     .getDiagnostics()
@@ -37,7 +52,7 @@ async function nextPlaceholder(files: string[] = []): Promise<void> {
     .map(([uri]) => uri);
   const uris = [
     ...(editor ? [editor.document.uri] : []),
-    ...files.map((file) => vscode.Uri.parse(file)),
+    ...vscode.workspace.textDocuments.filter(({ isDirty }) => isDirty).map(({ uri }) => uri),
     ...flagged,
   ];
   for (const uri of uris) {

@@ -50,7 +50,7 @@ export const TEXTS = {
   set: ["set", "set 侧"],
   wait: ["wait", "wait 侧"],
   reported: ["reported", "已上报"],
-  scoped: ["in a fuse scope, not reported", "位于 fuse scope 内，未上报"],
+  scoped: ["in a fuse scope, not reported", "位于融合范围内，未上报"],
   unreported: ["not reported", "未上报"],
 } as const satisfies Record<string, readonly [english: string, chinese: string]>;
 

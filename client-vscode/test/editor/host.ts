@@ -19,6 +19,8 @@ const SETTINGS = {
   "extensions.ignoreRecommendations": true,
   "git.enabled": false,
   "files.autoSave": "off",
+  "telemetry.telemetryLevel": "off",
+  "editor.hover.above": false,
   "editor.minimap.enabled": false,
   "editor.fontFamily": "DejaVu Sans Mono, Noto Sans Mono CJK SC",
 };
@@ -167,7 +169,7 @@ async function browse(
 
 function printLogs(home: string): void {
   for (const name of fs.readdirSync(home, { recursive: true, encoding: "utf8" })) {
-    if (/(Soft Sync|remoteexthost|code-server)\.log$/.test(name)) {
+    if (/(Soft Sync|remoteexthost)\.log$/.test(name)) {
       console.log(`--- ${name}\n${fs.readFileSync(path.join(home, name), "utf8").slice(-4000)}`);
     }
   }

@@ -1,22 +1,30 @@
 // The work on a kernel, from squiggle to saved fix. Nothing here depends on the server's wording.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
+import * as fs from "node:fs";
+import * as path from "node:path";
 import { editorTest, required } from "./host";
-import { eventually, Workbench } from "./workbench";
+import { eventually, GESTURE, Workbench } from "./workbench";
 
 const KERNEL = "ring_pass.cpp";
 const HEADER = "ring_signal.h";
-const POLL = "while (*flag != 1)";
+const POLL = "12:6";
+const STORE = "10:7";
 
-async function saveAndCheck(editor: Workbench): Promise<void> {
-  await editor.page.locator(".tab.dirty").nth(1).waitFor();
+function check(cwd: string, ...options: string[]) {
+  const command = ["-m", "ascend_softsync", "check", ...options, "."];
+  return spawnSync(required("SOFTSYNC_PYTHON"), command, { cwd, encoding: "utf8" });
+}
+
+async function fixSaveAndCheck(editor: Workbench): Promise<void> {
+  await editor.applyFirstAction(POLL, "Control+.", editor.page.locator(".tab.dirty").nth(1));
   await editor.command("File: Save All Files");
   await eventually("both files to be saved with reports", () =>
     [KERNEL, HEADER].every((name) => /^\s+MSTX_SOFT_SYNC_\w+\(.*\);/m.test(editor.read(name))),
   );
-  const check = ["-m", "ascend_softsync", "check", "."];
-  execFileSync(required("SOFTSYNC_PYTHON"), check, { cwd: editor.folder, stdio: "inherit" });
+  const { status, stdout, stderr } = check(editor.folder);
+  assert.equal(status, 0, stdout + stderr);
 }
 
 editorTest("a finding is explained, and fixed in both files", { open: KERNEL }, async (editor) => {
@@ -25,33 +33,33 @@ editorTest("a finding is explained, and fixed in both files", { open: KERNEL }, 
   await editor.status.waitFor();
 
   const rows = await editor.tree();
-  await rows.filter({ hasText: `${KERNEL}:12` }).waitFor();
+  const wait = rows.filter({ hasText: `${KERNEL}:12` });
+  await wait.waitFor();
   await rows.filter({ hasText: `${HEADER}:10` }).waitFor();
   await rows
     .and(page.getByLabel(/, not reported/))
     .first()
     .waitFor();
 
-  const hover = await editor.hover(POLL, "unreported-wait");
-  await hover
-    .locator(".marker a", { hasText: `${HEADER}(10,` })
-    .first()
-    .waitFor();
-  await hover.locator(".markdown-hover", { hasText: HEADER }).waitFor();
+  const lens = page.locator(".codelens-decoration a").last();
+  await lens.waitFor();
+  await editor.hover(POLL, async (hover) => {
+    await hover.locator(".marker", { hasText: "unreported-wait" }).waitFor(GESTURE);
+    await hover
+      .locator("a", { hasText: `${HEADER}(10,` })
+      .first()
+      .waitFor(GESTURE);
+    await hover.locator(".markdown-hover", { hasText: HEADER }).waitFor(GESTURE);
+  });
   await editor.screenshot("hover");
 
   await page.keyboard.press("Escape");
-  await page.locator(".codelens-decoration a").last().click();
-  await editor.showing(HEADER);
-  await editor.hover("*remote = 1", "unreported-set");
-  await rows.filter({ hasText: `${KERNEL}:12` }).click();
-  await editor.showing(KERNEL);
+  await editor.follow(lens, HEADER);
+  await editor.hover(STORE, (hover) => hover.getByText("unreported-set").first().waitFor(GESTURE));
+  await editor.follow(wait, KERNEL);
 
-  await editor.actions(POLL);
-  await editor.screenshot("actions");
-  await page.keyboard.press("Enter");
-  await saveAndCheck(editor);
-  await eventually("the squiggles to go", async () => (await editor.squiggles.count()) === 0);
+  await fixSaveAndCheck(editor);
+  await editor.squiggles.first().waitFor({ state: "hidden" });
   await rows
     .and(page.getByLabel(/, reported/))
     .first()
@@ -66,51 +74,61 @@ editorTest(
     const chinese = /[\u4e00-\u9fff]/;
     await editor.status.filter({ hasText: chinese }).waitFor();
     await editor.squiggles.first().waitFor();
-    await editor.tree();
-    const hover = await editor.hover(POLL, "unreported-wait");
-    assert.match(await hover.locator(".marker").first().innerText(), chinese);
-    await editor.screenshot("chinese");
-
-    await hover.locator("a.code-link").first().click();
+    await editor.hover(POLL, async (hover) => {
+      await hover
+        .locator(".marker", { hasText: chinese })
+        .locator("a.code-link")
+        .first()
+        .click(GESTURE);
+    });
     const preview = editor.page.frameLocator("iframe.webview").frameLocator("#active-frame");
     await preview.getByRole("heading", { name: chinese }).first().waitFor();
-    await editor.screenshot("rule");
+    await editor.screenshot("chinese");
   },
 );
 
 editorTest(
-  "a racecheck log is shown, cleared, and leads to the fix",
+  "a racecheck log is shown beside the fix, and cleared",
   { open: KERNEL },
   async (editor) => {
-    const hazards = editor.problems(/racecheck\(flag-access\)/);
-    const load = async (name: string) => {
-      await editor.command("Soft Sync: Load racecheck log");
-      await editor.choose(name);
-    };
+    const hazard = editor.problems("flag-access").first();
+    const load = (name: string) => editor.commandOnFile("Soft Sync: Load racecheck log", name);
     await editor.squiggles.first().waitFor();
     await load(HEADER);
     await editor.notification(HEADER).locator(".codicon-error").waitFor();
+    await editor.command("Notifications: Clear All Notifications");
 
     await load("racecheck.log");
-    await hazards.first().waitFor();
+    await editor.page.locator(".markers-panel").waitFor();
+    // The list has only the rows that are in view.
+    await editor.command("View: Toggle Maximized Panel");
+    await editor.page
+      .locator(".markers-panel-filter input, .viewpane-filter input")
+      .fill("flag-access");
+    await hazard.waitFor();
     // Both stacks: the write with its caller, and the read.
     for (const frame of [`${HEADER}[Ln 10,`, `${KERNEL}[Ln 10,`, `${KERNEL}[Ln 12,`]) {
       await editor.problems(frame).first().waitFor();
     }
     await editor.screenshot("racecheck");
+    await editor.command("View: Toggle Maximized Panel");
 
+    await editor.follow(editor.page.locator(".tab", { hasText: KERNEL }), KERNEL);
+    await fixSaveAndCheck(editor);
+    await hazard.waitFor();
     await editor.command("Soft Sync: Clear racecheck log");
-    await hazards.first().waitFor({ state: "hidden" });
-    await editor.problems("unreported-wait").waitFor();
-
-    await load("racecheck.log");
-    await hazards.first().click();
-    await editor.page.keyboard.press("Control+.");
-    await editor.page.keyboard.press("Enter");
-    await saveAndCheck(editor);
+    await hazard.waitFor({ state: "hidden" });
   },
 );
 
+const RELAY = `extern "C" __global__ __aicore__ void relay(GM_ADDR sync)
+{
+    volatile __gm__ int32_t *ready = (__gm__ int32_t *)sync;
+    *(volatile __gm__ int32_t *)aclshmem_ptr(ready, (aclshmem_my_pe() + 1) % aclshmem_n_pes()) = 1;
+    while (*ready != 1) {
+    }
+}
+`;
 const UNFLAGGED = `__aicore__ inline void Await()
 {
     while (!Arrived()) {
@@ -119,14 +137,31 @@ const UNFLAGGED = `__aicore__ inline void Await()
 `;
 
 editorTest(
-  "a template selects its placeholder",
-  { open: "await.asc", files: { "await.asc": UNFLAGGED } },
+  "fix-all does what the command line does, and a template selects its placeholder",
+  {
+    open: "relay.cce",
+    files: { "relay.cce": RELAY, "../copy/relay.cce": RELAY, "await.asc": UNFLAGGED },
+  },
   async (editor) => {
-    await editor.actions("while (!Arrived())", "Control+Shift+r");
-    await editor.page.keyboard.press("Enter");
-    await editor.page.locator(".statusbar-item", { hasText: "selected" }).waitFor();
+    const copy = path.join(editor.folder, "../copy");
+    check(copy, "--fix");
+    const fixed = fs.readFileSync(path.join(copy, "relay.cce"), "utf8");
+    await editor.squiggles.first().waitFor();
+    await editor.command("Soft Sync: Apply all safe fixes in this file");
+    await editor
+      .notification(fixed === RELAY ? "no safe fix" : "changed by safe fixes: 1")
+      .waitFor();
+    await editor.command("File: Save All Files");
+    await eventually("the same text", () => editor.read("relay.cce") === fixed);
+
+    await editor.open("await.asc");
+    await editor.applyFirstAction(
+      "3:6",
+      "Control+Shift+r",
+      editor.page.locator(".statusbar-item", { hasText: "selected" }),
+    );
+    await editor.screenshot("template");
     await editor.page.keyboard.type("filled_in");
     await editor.line("filled_in").filter({ hasText: "MSTX_SOFT_SYNC_" }).waitFor();
-    await editor.screenshot("template");
   },
 );

@@ -10,7 +10,10 @@ export const PATIENCE_MS = 120_000;
 
 // Start-up and late results take focus away and close pop-ups, so a gesture that shows nothing
 // in this time is made again.
-const GESTURE = { timeout: 8000 };
+export const GESTURE = { timeout: 8000 };
+
+/** A line and a column, from 1. */
+type Place = `${number}:${number}`;
 
 type Falsy = undefined | null | false | 0 | "";
 
@@ -33,6 +36,11 @@ export async function eventually<Value>(
     }
   }
   throw new Error(`gave up waiting for ${what}`, { cause });
+}
+
+/** Repeats `gesture` until none of its steps times out. */
+export async function persist(what: string, gesture: () => Promise<unknown>): Promise<void> {
+  await eventually(what, () => gesture().then(() => true));
 }
 
 export class Workbench {
@@ -77,56 +85,65 @@ export class Workbench {
       .map(Number);
   }
 
-  async showing(name: string): Promise<void> {
-    await this.page
-      .locator(`.editor-instance .monaco-editor[data-uri$="/${name}"] .view-line`)
-      .first()
-      .waitFor();
+  async showing(name: string, patience?: typeof GESTURE): Promise<void> {
+    const lines = `.editor-instance .monaco-editor[data-uri$="/${name}"] .view-line`;
+    await this.page.locator(lines).first().waitFor(patience);
   }
 
-  async open(name: string): Promise<void> {
-    await this.page.locator(".explorer-folders-view").getByRole("treeitem", { name }).click();
-    await this.showing(name);
+  /** Clicks on something that leads to the file `name`. */
+  follow(link: Locator, name: string): Promise<void> {
+    return persist(`the way to ${name}`, async () => {
+      await link.click(GESTURE).catch(() => undefined); // An earlier click may have worked late.
+      await this.showing(name, GESTURE);
+    });
   }
 
-  async command(title: string): Promise<void> {
-    await eventually(`the command "${title}"`, async () => {
-      await this.page.keyboard.press("F1");
-      await this.page.locator(".quick-input-box input").fill(`>${title}`, GESTURE);
+  open(name: string): Promise<void> {
+    return this.follow(
+      this.page.locator(".explorer-folders-view").getByRole("treeitem", { name }),
+      name,
+    );
+  }
+
+  command(title: string): Promise<void> {
+    return this.pick(`>${title}`, title);
+  }
+
+  /** Runs a command that asks for a file. */
+  commandOnFile(title: string, name: string): Promise<void> {
+    return persist(`the dialog with ${name}`, async () => {
+      await this.page.keyboard.press("Escape");
+      await this.command(title);
       await this.page
-        .locator(".quick-input-list .monaco-list-row.focused", { hasText: title })
-        .waitFor(GESTURE);
-      return true;
-    });
-    await this.page.keyboard.press("Enter");
-  }
-
-  /** Answers the dialog that asks for a file. */
-  async choose(name: string): Promise<void> {
-    const row = this.page.locator(".quick-input-list .monaco-list-row", { hasText: name });
-    await row.click();
-  }
-
-  /** The hover on the first word of the line that has `code`, once it holds `wanted`. */
-  hover(code: string, wanted: string | RegExp): Promise<Locator> {
-    const hover = this.page.locator(".monaco-hover:visible", { hasText: wanted });
-    return eventually(`a hover with ${wanted}`, async () => {
-      await this.clickOn(code);
-      await this.page.keyboard.press("Control+k");
-      await this.page.keyboard.press("Control+i");
-      await hover.waitFor(GESTURE);
-      return hover;
+        .locator(".quick-input-list .monaco-list-row", { hasText: name })
+        .click(GESTURE);
     });
   }
 
-  /** Opens the actions for the line that has `code`, and returns the chosen one. */
-  actions(code: string, menu = "Control+."): Promise<Locator> {
-    const chosen = this.page.locator(".action-widget .monaco-list-row.focused");
-    return eventually("the code actions", async () => {
-      await this.clickOn(code);
+  /** Shows the hover at a place in the active file, until `use` gets through it. */
+  hover(place: Place, use: (hover: Locator) => Promise<unknown>): Promise<void> {
+    return persist(`the hover at ${place}`, async () => {
+      await this.goTo(place);
+      await this.command("Show or Focus Hover");
+      await use(this.page.locator(".monaco-hover:visible"));
+    });
+  }
+
+  /** Applies the first action that the keys `menu` offer at a place, if `changed` is not there yet. */
+  applyFirstAction(place: Place, menu: string, changed: Locator): Promise<void> {
+    return persist(`the action at ${place}`, async () => {
+      if (await changed.isVisible()) {
+        return;
+      }
+      await this.goTo(place);
+      await this.page.mouse.move(0, 0); // The row under the mouse would take the focus.
       await this.page.keyboard.press(menu);
-      await chosen.waitFor(GESTURE);
-      return chosen;
+      const first = this.page.locator(".action-widget .monaco-list-row.focused");
+      await first.waitFor(GESTURE);
+      await this.screenshot(`actions-${place.replace(":", "-")}`);
+      await first.waitFor(GESTURE);
+      await this.page.keyboard.press("Enter");
+      await changed.waitFor({ timeout: PATIENCE_MS / 4 });
     });
   }
 
@@ -147,11 +164,12 @@ export class Workbench {
     const pane = this.page.locator(".pane", {
       has: this.page.locator(".pane-header", { hasText: "Soft syncs" }),
     });
-    await pane.waitFor();
-    await pane
-      .locator(".pane-header[aria-expanded=false] .title")
-      .click({ timeout: 1000 })
-      .catch(() => undefined);
+    await persist("the tree to open", async () => {
+      if (await pane.locator(".pane-header[aria-expanded=false]").isVisible()) {
+        await pane.locator(".pane-header .title").click(GESTURE);
+      }
+      await pane.getByRole("treeitem").first().waitFor(GESTURE);
+    });
     return pane.getByRole("treeitem");
   }
 
@@ -159,14 +177,21 @@ export class Workbench {
     await this.page.screenshot({ path: path.join(ROOT, "build/screenshots", `${name}.png`) });
   }
 
-  private async clickOn(code: string): Promise<void> {
+  /** Types in the quick input, and takes its first row once that has `wanted`. */
+  private async pick(typed: string, wanted: string | RegExp): Promise<void> {
+    await persist(`the choice "${typed}"`, async () => {
+      await this.page.keyboard.press("F1");
+      await this.page.locator(".quick-input-box input").fill(typed, GESTURE);
+      await this.page
+        .locator(".quick-input-list .monaco-list-row.focused", { hasText: wanted })
+        .waitFor(GESTURE);
+    });
+    await this.page.keyboard.press("Enter");
+  }
+
+  // By keyboard: before a click Playwright scrolls the line, which the editor then covers.
+  private async goTo(place: Place): Promise<void> {
     await this.page.keyboard.press("Escape");
-    const line = this.line(code);
-    const text = (await line.textContent(GESTURE)) ?? "";
-    await line.click({ ...GESTURE, position: { x: 1, y: 8 } });
-    // Into the word, as the cursor at its edge may count as being outside a range.
-    for (let column = 0; column <= text.search(/\S/); column++) {
-      await this.page.keyboard.press("ArrowRight");
-    }
+    await this.pick(`:${place}`, /line \d/i);
   }
 }

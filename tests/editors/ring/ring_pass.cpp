@@ -4,12 +4,12 @@
 // Each card signals the next one in the ring, then waits for the one before it.
 extern "C" __global__ __aicore__ void ring_pass(GM_ADDR sync)
 {
-    __gm__ int32_t *flag = (__gm__ int32_t *)sync;
+    __gm__ int32_t *ready = (__gm__ int32_t *)sync;
     int next = (aclshmem_my_pe() + 1) % aclshmem_n_pes();
 
-    NotifyPeer(flag, next);
+    NotifyPeer(ready, next);
 
-    while (*flag != 1) {
-        dcci_cacheline((__gm__ uint8_t *)flag);
+    while (*ready != 1) {
+        dcci_cacheline((__gm__ uint8_t *)ready);
     }
 }
