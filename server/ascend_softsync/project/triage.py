@@ -20,6 +20,7 @@ from ascend_softsync.source.text import SourceText
 Progress = Callable[[int, int], None]  # bytes read, and the size or else 0
 
 _CHUNK = 1 << 18
+_COMPRESSED = (b"\x1f\x8b", b"PK\x03\x04", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")  # gzip, zip, xz, zstd
 
 
 def read_log(source: str | BinaryIO, progress: Progress | None) -> log.Log:
@@ -30,9 +31,9 @@ def read_log(source: str | BinaryIO, progress: Progress | None) -> log.Log:
             with open(source, "rb") as file:
                 status = os.fstat(file.fileno())
                 size = status.st_size if stat.S_ISREG(status.st_mode) else 0
-                found = log.read(_chunks(file, size, progress))
+                found = log.read(_chunks(file, name, size, progress))
         else:
-            found = log.read(_chunks(source, 0, progress))
+            found = log.read(_chunks(source, name, 0, progress))
     except OSError as error:
         raise fault_in(name, system_error("unreadable", error)) from error
     if found is None:
@@ -41,25 +42,27 @@ def read_log(source: str | BinaryIO, progress: Progress | None) -> log.Log:
 
 
 def judge(
-    found: log.Log, projects: Projects, paths: Sequence[str], text: Callable[[str], SourceText]
+    found: log.Log,
+    projects: Projects,
+    paths: Sequence[str],
+    text: Callable[[str], SourceText],
+    admit: Callable[[list[str]], None],
 ) -> Triage:
     """The log's files are looked for in `paths`, and then in the rest of their projects."""
     logged = {f.file for g in found.groups for side in g.first.sides for f in side.frames}
-    named = set(select(projects, paths).files) if logged else set()
-    files = set(named)
-    for path in paths if logged else ():
+    paths = paths if logged else ()
+    selection = select(projects, paths)
+    admit(selection.guests)
+    named, files = set(selection.files), set(selection.files)
+    for path in paths:
         project = projects.of_folder(path) if os.path.isdir(path) else projects.of_file(path)
         files |= project.index.listing.files
 
     def closure(path: str) -> Sequence[str]:
         return projects.of_file(path).closure(path)
 
-    mapping = Paths(files, named, logged, closure)
-    # Admitting a file drops its project's analysis, so all are admitted before the first is made.
-    for path in sorted(mapping.files):
-        project = projects.of_file(path)
-        if not project.index.is_member(path) and project.index.admit(path):
-            project.forget_graph()
+    roots = [project.index.root for project in projects if project.index.root]
+    mapping = Paths(files, named, roots, logged, closure)
 
     def analysis(path: str) -> Analysis:
         project = projects.of_file(path)
@@ -74,9 +77,11 @@ def _name(folders: Sequence[str], path: str) -> str:
     return next((relative(path, folder) for folder in folders if within(path, folder)), path)
 
 
-def _chunks(stream: BinaryIO, size: int, progress: Progress | None) -> Iterator[bytes]:
+def _chunks(stream: BinaryIO, name: str, size: int, progress: Progress | None) -> Iterator[bytes]:
     done = 0
     while chunk := stream.read(_CHUNK):
+        if not done and chunk.startswith(_COMPRESSED):
+            raise UserError(message("triage.compressed", path=name))
         yield chunk
         done += len(chunk)
         if progress:

@@ -213,8 +213,7 @@ class Workspace:
         Raises UserError if it is no log. Buffers may change while `progress` is called.
         """
         found = read_log(log, progress)
-        self._trim()
-        return judge(found, self.projects, paths or self.projects.folders, self.text)
+        return judge(found, self.projects, paths or self.projects.folders, self.text, self.admit)
 
     def _enter(self, path: str) -> Project:
         self._trim(path)

@@ -203,7 +203,8 @@ def _best_takers(blocks: list[Block], side: Side) -> list[Block]:
     alike = {(b.kind, b.kernel, b.memory, b if b.sides else None) for b in best}
     if len(alike) > 1 or least[1] == 2:
         _tangle(best)
-    return best
+    # Of two that wait for the same card, the older was more likely cut short.
+    return best[::-1] if least[1] == 0 else best
 
 
 def _tangle(blocks: list[Block]) -> None:

@@ -128,7 +128,7 @@ def _missing_drain(context: Context, link: Link, pipe: str) -> str | None:
     barrier = not _records(link.setting) - set(BARRIERS)
     end = link.waiting if barrier else link.setting
     reports = end.side.coverage.reports
-    if (own == _SCALAR and not barrier) or any(map(_drains_all, reports)):
+    if ((own == _SCALAR or _blocks(link)) and not barrier) or any(map(_drains_all, reports)):
         return None
     if (api := link.setting.use.access.api) and api.drains:
         return None
@@ -144,12 +144,19 @@ def _missing_drain(context: Context, link: Link, pipe: str) -> str | None:
 def lands_first(context: Context, link: Link, pipe: str | None) -> bool:
     """Whether the hardware finishes the access before the flag is written."""
     own, flag = (pipe or _SCALAR).removeprefix("PIPE_"), link.setting.use.access
-    if own == _SCALAR or (flag.api and flag.api.drains):
+    if own == _SCALAR or _blocks(link) or (flag.api and flag.api.drains):
         return True
     flag_pipe = "MTE3" if flag.how == "copy" else _SCALAR
     happenings = between(context, link.source.stack, link.setting.stack)
     real = [one for one in happenings if not isinstance(one.step, Report)]
     return own == flag_pipe or _drained(own, real, flag_pipe)
+
+
+def _blocks(link: Link) -> bool:
+    """shmem's puts and gets return when they are done, unless their name says `_nbi`."""
+    stop = link.source.stack[-1]
+    call = stop.function.text(stop.node).partition("(")[0]
+    return "shmem" in call and "_nbi" not in call
 
 
 def _drained(pipe: str, happenings: Sequence[Happening], *others: str) -> bool:

@@ -11,7 +11,7 @@ from ascend_softsync.analysis.flow import Branch
 from ascend_softsync.analysis.memo import memoised
 from ascend_softsync.analysis.terms import CORE, OWN_RANK, PARAMETER, VARYING, Atom, Sum, of
 from ascend_softsync.racecheck.blocks import Core
-from ascend_softsync.racecheck.stacks import Stack, Stop, lifted, own_steps, path_to
+from ascend_softsync.racecheck.stacks import Stack, Stop, ingredients, lifted, own_steps, path_to
 
 _CORE_KINDS = {"ASCEND_IS_AIV": "aiv", "ASCEND_IS_AIC": "aic"}
 _MOST_SPLITS = 8
@@ -22,14 +22,15 @@ class Guard(NamedTuple):
 
     test: Sum
     truth: bool
+    split: bool = False  # it depends on the core, which `test` is too long to show
 
     @property
     def opposite(self) -> "Guard":
-        return Guard(self.test, not self.truth)
+        return self._replace(truth=not self.truth)
 
     @property
     def picks_cores(self) -> bool:
-        return bool(self.test.traits & CORE) or _core_kind(self.test) is not None
+        return self.split or bool(self.test.traits & CORE) or _core_kind(self.test) is not None
 
     @property
     def picks_cards(self) -> bool:
@@ -72,47 +73,58 @@ def exhaustive(alternatives: Sequence[frozenset[Guard]], splits: int = _MOST_SPL
 
 @memoised
 def guards_of(context: Context, stack: Stack) -> frozenset[Guard]:
-    own = (
-        guard
-        for test, truth in _tests(context, stack[-1])
-        for guard in _normal(lifted(context, stack, test), truth)
-    )
-    return frozenset(own) | (guards_of(context, stack[:-1]) if len(stack) > 1 else frozenset())
+    found = set(guards_of(context, stack[:-1])) if len(stack) > 1 else set()
+    for test, truth, node in _tests(context, stack[-1]):
+        for guard in _normal(lifted(context, stack, test), truth):
+            unclear = not guard.picks_cores and any(
+                a.kind == "name" for a in guard.test.atoms(VARYING)
+            )
+            found.add(guard._replace(split=unclear and _from_core(context, stack, node)))
+    return frozenset(found)
 
 
-def _tests(context: Context, stop: Stop) -> Iterator[tuple[Sum, bool]]:
-    steps = own_steps(context, stop.function)
+def _branch(context: Context, stop: Stop, node: ir.Node) -> Branch | None:
+    steps = own_steps(context, stop.function).get(node, ())
+    return next((step for step in steps if isinstance(step, Branch)), None)
 
+
+def _from_core(context: Context, stack: Stack, node: ir.Node) -> bool:
+    branch = _branch(context, stack[-1], node)
+    parts = ingredients(branch.test) if branch else []
+    return any(lifted(context, stack, part).traits & CORE for part in parts)
+
+
+def _tests(context: Context, stop: Stop) -> Iterator[tuple[Sum, bool, ir.Node]]:
     def test(node: ir.Node) -> Sum:
-        known = (step.test.sum for step in steps.get(node, ()) if isinstance(step, Branch))
-        return next(known, None) or _opaque(node)
+        branch = _branch(context, stop, node)
+        return branch.test.sum if branch else _opaque(node)
 
-    def not_leaving(node: ir.Node) -> Iterator[tuple[Sum, bool]]:
+    def not_leaving(node: ir.Node) -> Iterator[tuple[Sum, bool, ir.Node]]:
         """What it takes to get past a statement that may jump."""
         if isinstance(node, ir.If):
             arms = ((node.then, True), (node.otherwise, False))
             for arm, truth in arms:
                 if arm and _ends_in_jump(arm):
-                    yield test(node), not truth
+                    yield test(node), not truth, node
                 elif arm and _may_jump(arm):
-                    yield terms.operation("&&", _as(test(node), truth), _opaque(arm)), False
+                    yield terms.operation("&&", _as(test(node), truth), _opaque(arm)), False, node
         elif _may_jump(node):
-            yield _opaque(node), False
+            yield _opaque(node), False, node
 
     path = path_to(context, stop)
     for parent, child in pairwise(path):
         match parent:
             case ir.If() | ir.Ternary() if child in (parent.then, parent.otherwise):
-                yield test(parent), child is parent.then
+                yield test(parent), child is parent.then, parent
             case ir.Binary(operator="&&" | "||") if child is parent.right:
-                yield _opaque(parent), True
+                yield _opaque(parent), True, parent
             case ir.Switch() if isinstance(child, ir.Case):
                 earlier = parent.cases[: parent.cases.index(child)] if child.value else parent.cases
-                yield from ((test(case), False) for case in earlier if case.value)
-                yield from [(test(child), True)] if child.value else []
+                yield from ((test(case), False, case) for case in earlier if case.value)
+                yield from [(test(child), True, child)] if child.value else []
             case ir.Arms():
                 for arm, condition in zip(parent.arms[:-1], parent.conditions, strict=False):
-                    yield of(Atom("name", condition)), arm is child
+                    yield of(Atom("name", condition)), arm is child, arm
                     if arm is child:
                         break
             case ir.Block() | ir.Case():

@@ -14,6 +14,8 @@ _MARK = re.compile(rb"======(?=[ \t]|\xc2\xa0)|\[mssanitizer\]")
 _TIME = re.compile(
     rb"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d\d?:\d\d(?::\d\d)?(?:[.,:]\d+)*|\d+\.\d+|\d{9,}|\s+"
 )
+# A line number at the very end of the log may have lost digits.
+_CUT_NUMBER = re.compile(rb"(?<=[^\d:]):\d{1,9}$")
 _LONGEST_PREFIX = 200
 _BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -58,7 +60,7 @@ def _lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
         ended = chunk.endswith((b"\n", b"\r"))
         rest = b"" if ended or not lines else lines.pop()[-LONGEST_LINE:]
         yield from (line[-LONGEST_LINE:] for line in lines)
-    yield rest
+    yield _CUT_NUMBER.sub(b"", rest)
 
 
 def _as_bytes(chunks: Iterator[bytes]) -> Iterable[bytes]:

@@ -7,6 +7,7 @@ either side, and a core that has waited may pass the order on by a set of its ow
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from ascend_softsync.analysis.addresses import Use
 from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.flow import Event
 from ascend_softsync.analysis.memo import memoised
@@ -96,11 +97,22 @@ def direct(context: Context, channel: Channel, first: Actor, second: Actor) -> L
         return None
     setting = set_after(context, channel, first)
     # The second of two barriers is not the one that releases the first one's wait.
-    if not setting or setting.turn > waiting.turn:
+    if not setting or (
+        setting.turn > waiting.turn and not _keeps_up(context, waiting, first, second)
+    ):
         return None
     if not (setting.bridged or waiting.bridged or meets(context, channel, first, second)):
         return None
     return Link(channel, first, setting.end, waiting.end, second)
+
+
+def _keeps_up(context: Context, waiting: Half, first: Actor, second: Actor) -> bool:
+    """A consumer that waits and then reads, in a loop of its own, takes each set as it comes."""
+    around = rounds(context, waiting.end.stack)
+    own = set(rounds(context, second.stack)) - set(rounds(context, first.stack))
+    repeats = not own.isdisjoint(around) or _on_arrival(context, waiting.end, second.stack)
+    apart = order(context, first.stack, waiting.end.stack) is Order.APART
+    return repeats and (apart or open_guards(context, waiting.end, first) is None)
 
 
 def _crosses(chain: Chain, reach: Reach) -> bool:
@@ -155,7 +167,7 @@ def set_after(context: Context, channel: Channel, actor: Actor) -> Half | None:
     options = []
     for end in sets:
         place = order(context, actor.stack, end.stack)
-        if place is Order.BEFORE or (place is Order.WITHIN and carries_data(end)):
+        if place is Order.BEFORE or (place is Order.WITHIN and carries_data(end.use)):
             bridged = _bridged(context, actor, end, actor.stack, end.stack)
             if (left := open_guards(context, end, actor, bridged)) is not None:
                 picking = frozenset(g for g in left if g.picks_cores or g.picks_cards)
@@ -176,10 +188,10 @@ def _first(
     return best
 
 
-def carries_data(end: End) -> bool:
+def carries_data(write: Use) -> bool:
     """A put with a signal, or a copy that has the flag somewhere in it."""
-    api = end.use.access.api
-    return not is_small(end.use) or bool(api and api.kind == "signal" and api.address)
+    api = write.access.api
+    return not is_small(write) or bool(api and api.kind == "signal" and api.address)
 
 
 @memoised
@@ -265,9 +277,12 @@ def _passed(context: Context, ends: list[End], actor: Actor) -> int:
 
 def _bridged(context: Context, actor: Actor, end: End, first: Stack, last: Stack) -> bool:
     known = guards_of(context, actor.stack) | guards_of(context, end.stack)
+    # A cube core takes part only in `SyncAll<false>`.
+    cube = actor.core is not None and actor.core.kind == "aic"
     return any(
         all(guard.holds(actor.core) for guard in guards_of(context, one.stack) - known)
         for one in sync_alls(context, first, last)
+        if not cube or (isinstance(one.step, Event) and "false" in one.step.detail)
     )
 
 

@@ -17,10 +17,14 @@ class Paths:
         self,
         files: Iterable[str],
         named: Collection[str],
+        roots: Collection[str],
         logged: Iterable[str],
         closure: Callable[[str], Sequence[str]],
     ) -> None:
-        """`named` are the files that the user pointed at. `closure` gives what a file includes."""
+        """`named` are the files that the user pointed at, and `roots` the folders of projects.
+
+        `closure` gives all that a file includes.
+        """
         self._closure = closure
         by_name: dict[str, list[str]] = {}
         for file in sorted(files):
@@ -28,15 +32,13 @@ class Paths:
         self._candidates = {
             path: _longest(path, by_name.get(_parts(path)[-1], []), named) for path in logged
         }
-        roots = {_roots(p, files[0]) for p, files in self._candidates.items() if len(files) == 1}
+        known = {_roots(p, files[0]) for p, files in self._candidates.items() if len(files) == 1}
+        tops = set(map(_parts, roots))
         for path, found in self._candidates.items():
-            if len(found) > 1:
-                self._candidates[path] = _under_known_roots(path, found, roots) or found
-
-    @property
-    def files(self) -> set[str]:
-        """All that the log may mean."""
-        return {file for files in self._candidates.values() for file in files}
+            # Other files show which folder was built. Failing that, it was a whole project.
+            alike = [file for file in found if _roots(path, file) in known]
+            whole = [file for file in found if _roots(path, file)[1] in tops]
+            self._candidates[path] = alike or whole or found
 
     def of_stack(self, stack: Sequence[str]) -> list[list[str]]:
         """The candidates for each frame, innermost first. A caller includes its callee."""
@@ -75,7 +77,3 @@ def _roots(path: str, file: str) -> tuple[Parts, Parts]:
     there, here = _parts(path), _parts(file)
     length = _shared(there, here)
     return there[:-length], here[:-length]
-
-
-def _under_known_roots(path: str, files: list[str], roots: set[tuple[Parts, Parts]]) -> list[str]:
-    return [file for file in files if _roots(path, file) in roots]

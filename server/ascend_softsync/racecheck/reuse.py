@@ -4,19 +4,22 @@ from collections.abc import Sequence
 from typing import Literal
 
 from ascend_softsync.analysis.context import Context
-from ascend_softsync.analysis.flow import Define, Loop, walk
+from ascend_softsync.analysis.flow import Define, Event, Loop, walk
 from ascend_softsync.analysis.memo import memoised
-from ascend_softsync.analysis.terms import VARYING, Atom, Sum
+from ascend_softsync.analysis.terms import LOADED, VARYING, ZERO, Atom, Sum
 from ascend_softsync.racecheck import ordering
 from ascend_softsync.racecheck.channels import Channel, End
+from ascend_softsync.racecheck.guards import guards_of
 from ascend_softsync.racecheck.model import Operation, Reach
-from ascend_softsync.racecheck.ordering import Actor, Chain
+from ascend_softsync.racecheck.ordering import Actor, Chain, Link
 from ascend_softsync.racecheck.points import access_at
 from ascend_softsync.racecheck.stacks import (
     Order,
     Round,
     Stack,
     before,
+    happenings,
+    ingredients,
     lifted,
     loop_of,
     order,
@@ -40,13 +43,30 @@ def overtaking(
         if loop not in mine or (afterwards and loop not in theirs):
             continue
         motion = _motion(context, first.stack, operation, loop)
-        if motion != "moves" and not any(
-            _holds_back(context, channel, first, second, loop, motion)
-            for channel in channels
-            if (channel.spans_cards() if reach == "card" else channel.spans_cores())
-        ):
+        if motion == "stays" and _looked_up(context, chain[0], operation, loop):
+            continue
+        if motion == "moves" or _meets_again(context, first.stack, second.stack, loop, reach):
+            continue
+        usable = (c for c in channels if (c.spans_cards() if reach == "card" else c.spans_cores()))
+        if not any(_holds_back(context, c, first, second, loop, motion) for c in usable):
             return loop
     return None
+
+
+@memoised
+def _meets_again(context: Context, first: Stack, second: Stack, loop: Round, reach: Reach) -> bool:
+    """Whether a library's barrier, or a SyncAll on one card, parts one round from the next."""
+    kinds = ("barrier",) if reach == "card" else ("barrier", "sync-all")
+    known = guards_of(context, first) & guards_of(context, second)
+    return any(
+        isinstance(one.step, Event)
+        and one.step.api.kind in kinds
+        and loop in rounds(context, one.stack)
+        and {order(context, one.stack, stack) for stack in (first, second)}
+        in ({Order.BEFORE}, {Order.AFTER})
+        and guards_of(context, one.stack) <= known
+        for one in happenings(context, loop.callers, loop.stop.function)
+    )
 
 
 def _holds_back(
@@ -97,8 +117,33 @@ def _motion(context: Context, stack: Stack, operation: Operation, around: Round)
     counters = [atom for atom in set(address.atoms(VARYING)) if atom in loop.counters]
     if not counters:
         return "stays"
-    steady = [atom for atom in counters if _only_adds(loop, atom) and not _wraps(address, atom)]
+    test = loop.test and loop.test.sum.atom
+    bound = test.arguments[1] if test and test.name == "<" else ZERO
+    bound = lifted(context, (*around.callers, around.stop), bound)
+    steady = [a for a in counters if _only_adds(loop, a) and not _wraps(address, a, bound)]
     return "moves" if steady else "alternates"
+
+
+def _looked_up(context: Context, link: Link, operation: Operation, around: Round) -> bool:
+    """Whether each round looks up where its item goes, and the item's flag goes with it."""
+    if (loop := loop_of(context, around.stop)) is None:
+        return False
+    values = (step.value for step in walk(loop.body) if isinstance(step, Define))
+    looked_up = {
+        atom
+        for value in values
+        if (atom := value.sum.atom)
+        and atom.traits & LOADED
+        and any(a in loop.counters for part in ingredients(value) for a in part.atoms(VARYING))
+    }
+    ends: list[tuple[Stack, Operation]] = [
+        (link.source.stack, operation),
+        (link.setting.stack, "write"),
+    ]
+    for stack, kind in ends:
+        access = access_at(context, stack, kind)
+        looked_up &= set(lifted(context, stack, access.target).atoms(LOADED) if access else ())
+    return bool(looked_up)
 
 
 def _only_adds(loop: Loop, counter: Atom) -> bool:
@@ -110,17 +155,22 @@ def _only_adds(loop: Loop, counter: Atom) -> bool:
     return all(step.delta is not None for step in changes)
 
 
-def _wraps(value: Sum, counter: Atom) -> bool:
-    """`i % n` is kept as `i - i / n * n`. With `i / n` beside it, nothing is lost."""
+def _wraps(value: Sum, counter: Atom, bound: Sum) -> bool:
+    """`i % n` is kept as `i - i / n * n`.
+
+    It repeats no address with `i / n` beside it, or if `n` is the loop's own bound.
+    """
     quotients = {
         factor > 0
         for product, factor in value.terms.items()
         for atom in product
-        if atom.name == "/" and counter in atom.arguments[0].atoms(VARYING)
+        if atom.name == "/"
+        and counter in atom.arguments[0].atoms(VARYING)
+        and atom.arguments[1] != bound
     }
     return quotients == {False} or any(
         (atom.name in ("&", "^", "?") and counter in argument.atoms(VARYING))
-        or _wraps(argument, counter)
+        or _wraps(argument, counter, bound)
         for product in value.terms
         for atom in product
         for argument in atom.arguments

@@ -10,7 +10,7 @@ from ascend_softsync.analysis import fields
 from ascend_softsync.analysis.callers import Call, calls_to
 from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.evaluation import flow_of
-from ascend_softsync.analysis.flow import Access, Event, Invoke, Loop, Report, Site, Step
+from ascend_softsync.analysis.flow import Access, Event, Invoke, Loop, Report, Site, Step, Value
 from ascend_softsync.analysis.fusing import fusing_of
 from ascend_softsync.analysis.memo import memoised
 from ascend_softsync.analysis.terms import Sum
@@ -19,6 +19,7 @@ from ascend_softsync.source.location import Span
 _MOST_STACKS = 1024
 _DEEPEST = 24
 _MOST_EVENTS = 20_000
+_MOST_INGREDIENTS = 400
 
 
 class Stop(NamedTuple):
@@ -204,6 +205,18 @@ def lifted(context: Context, stack: Stack, value: Sum) -> Sum:
     return fields.expand(context, value)
 
 
+def ingredients(value: Value) -> list[Sum]:
+    """The value and what it was worked out from. A long sum forgets the atoms that it had."""
+    found = {value: None}
+    pending = [value]
+    for current in pending:
+        for part in (*current.parts, current.source):
+            if part and part not in found and len(found) < _MOST_INGREDIENTS:
+                found[part] = None
+                pending.append(part)
+    return list(dict.fromkeys(one.sum for one in found))
+
+
 @memoised
 def between(context: Context, first: Stack, last: Stack) -> list[Happening]:
     """The syncs, drains, flushes and reports after one point and before another, in order."""
@@ -211,11 +224,13 @@ def between(context: Context, first: Stack, last: Stack) -> list[Happening]:
     depth = next((d for d, (a, b) in pairs if a != b), None)
     if depth is None:
         return []
-    found = (
-        one._replace(stack=first[:depth] + one.stack)
-        for one in _happenings(context, first[depth].function)
-    )
+    found = happenings(context, first[:depth], first[depth].function)
     return [h for h in found if before(context, first, h.stack) and before(context, h.stack, last)]
+
+
+def happenings(context: Context, callers: Stack, function: ir.Function) -> Iterator[Happening]:
+    """Those in one activation of a function, and in all that it calls."""
+    return (one._replace(stack=callers + one.stack) for one in _happenings(context, function))
 
 
 @memoised

@@ -15,8 +15,7 @@ from ascend_softsync.racecheck.channels import Channel, End, Syncs, Touch, syncs
 from ascend_softsync.racecheck.guards import guards_of
 from ascend_softsync.racecheck.model import SEVERITIES, Reach, Verdict
 from ascend_softsync.racecheck.ordering import Actor, Chain, Link
-from ascend_softsync.racecheck.points import access_at
-from ascend_softsync.racecheck.stacks import Stack, before, lifted
+from ascend_softsync.racecheck.stacks import Stack, before
 from ascend_softsync.source.location import Span
 
 Cores = tuple[Core | None, ...]
@@ -123,19 +122,13 @@ class Judge:
 
     def _completes(self, syncs: Syncs, touch: Touch, other: Actor, side: Side) -> bool:
         """Whether the other access is the set that was not found, or a second look at the flag."""
-        analysis = self._analysis
         if touch.role == "poll":
             return not touch.protocol.sets and side.operation == "write"
-        access = access_at(analysis, other.stack, side.operation)
-        if touch.role != "set" or side.operation != "read" or access is None:
+        if touch.role != "set" or side.operation != "read" or ordering.carries_data(touch.use):
             return False
-        if touch.use.access.how == "copy" and touch.use.access.value is None:
-            return False
-        roots = set(lifted(analysis, other.stack, access.target).summands())
-        return touch.use.address.atom in roots and any(
+        return any(
             channel.protocol is touch.protocol
-            and not any(map(ordering.carries_data, channel.sets))
-            and ordering.wait_before(analysis, channel, other)
+            and ordering.wait_before(self._analysis, channel, other)
             for channel in syncs.channels
         )
 
