@@ -132,6 +132,14 @@ async def test_a_fix_whose_finding_is_gone_is_refused(editor, tmp_path):
     assert "nothing was edited" in editor.client.messages[0].message
 
 
+async def test_a_fix_that_now_assumes_more_is_refused(editor, tmp_path):
+    buffer = editor.open(tmp_path / "k.cpp", SAFE)
+    action, *_ = await buffer.actions("while")
+    buffer.replace('extern "C" __global__ ', "")
+    error = await editor.refusal(types.CODE_ACTION_RESOLVE, action)
+    assert error.code == types.LSPErrorCodes.ContentModified
+
+
 async def test_a_suppression_follows_its_finding(editor, tmp_path):
     buffer = editor.open(tmp_path / "k.cpp", HANDSHAKE)
     *_, action = await buffer.actions("while", ["quickfix"])

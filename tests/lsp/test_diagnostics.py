@@ -129,6 +129,16 @@ async def test_checking_the_workspace_shows_closed_files_and_keeps_them_fresh(ed
     await editor.until(lambda: [d.code for d in editor.shown(sender)] == ["unreported-set"])
 
 
+async def test_a_closed_file_follows_a_change_that_none_of_its_notes_mentions(editor, tmp_path):
+    editor.write(tmp_path, {**SPLIT, "receive.h": SPLIT["receive.h"].replace("while", "if")})
+    editor.write(tmp_path, {"send.h": SPLIT["send.h"].replace("*remote = 1", "*remote = peer")})
+    await editor.command("checkWorkspace")
+    sender = (tmp_path / "send.h").as_uri()
+    assert "unreported-set" not in [diagnostic.code for diagnostic in editor.shown(sender)]
+    editor.write(tmp_path, {"receive.h": SPLIT["receive.h"]})
+    await editor.until(lambda: [d.code for d in editor.shown(sender)] == ["unreported-set"])
+
+
 @using("basic")
 async def test_checking_the_workspace_rereads_a_disk_that_nobody_watches(editor, tmp_path):
     editor.write(tmp_path, SPLIT)

@@ -36,8 +36,17 @@ class _Repair:
     kind: Literal["fix", "manual", "suppress", "all"]
     uri: str
     key: str = ""
-    safety: str = ""  # what the user agreed to
     offset: int = 0
+    # What the user agreed to: the title states a fix's assumptions.
+    safety: str = ""
+    title: str = ""
+
+    @classmethod
+    def of(cls, kind: Literal["fix", "manual"], uri: str, fix: Fix, offset: int = 0) -> "_Repair":
+        return cls(kind, uri, fix.key, offset, fix.safety, fix.title.render())
+
+    def names(self, fix: Fix) -> bool:
+        return (fix.key, fix.safety, fix.title.render()) == (self.key, self.safety, self.title)
 
 
 class Actions:
@@ -90,7 +99,7 @@ class Actions:
         if wanted(REFACTOR) and not any(d.rule.startswith("unreported-") for d in here):
             offset = session.offset(path, params.range.start)
             for fix in self._manual_fixes(path, offset):
-                repair = _Repair("manual", session.uri(path), fix.key, fix.safety, offset)
+                repair = _Repair.of("manual", session.uri(path), fix, offset)
                 actions.append(self._action(fix.title, REFACTOR, repair, fix.edits))
         if wanted(FIX_ALL) and (found if only else here) and self._has_safe_fix(path):
             repair = _Repair("all", session.uri(path))
@@ -144,7 +153,7 @@ class Actions:
                     resolved += [shown] if shown not in resolved else []
         safe = [fix for _, fix, _ in offered.values() if fix.safety == "safe"]
         for path, fix, resolved in offered.values():
-            repair = _Repair("fix", session.uri(path), fix.key, fix.safety)
+            repair = _Repair.of("fix", session.uri(path), fix)
             action = self._action(fix.title, QUICK_FIX, repair, fix.edits)
             action.diagnostics = resolved
             action.is_preferred = True if safe and fix is safe[0] else None
@@ -153,7 +162,7 @@ class Actions:
     def _suppression(self, diagnostic: Diagnostic) -> types.CodeAction:
         span = diagnostic.span
         repair = _Repair(
-            "suppress", self._session.uri(span.path), self._fingerprint(diagnostic), "", span.start
+            "suppress", self._session.uri(span.path), self._fingerprint(diagnostic), span.start
         )
         action = self._action(message("lsp.suppress", rule=diagnostic.rule), QUICK_FIX, repair)
         action.diagnostics = [diagnostics.finding(self._session, diagnostic)]
@@ -206,7 +215,7 @@ class Actions:
             case "fix":
                 fixes = [fix for diagnostic in self._with_fixes(path) for fix in diagnostic.fixes]
         for fix in fixes:
-            if (fix.key, fix.safety) == (repair.key, repair.safety):
+            if repair.names(fix):
                 return fix.edits
         raise Stale(message("lsp.stale"))
 

@@ -60,9 +60,8 @@ class Hazards:
             return []
         return [self._diagnostic(mark) for mark in self._marks[path]]
 
-    def mentions(self, path: str, other: str) -> bool:
-        marks = self._marks.get(path, ())
-        return any(span.path == other for mark in marks for span in mark.spans)
+    def mentions(self, path: str) -> set[str]:
+        return {span.path for mark in self._marks.get(path, ()) for span in mark.spans}
 
     def syncs_behind(self, lines: Span) -> Iterator[tuple[Span, types.Diagnostic]]:
         """The sides of the protocols that explain the hazards on these lines."""

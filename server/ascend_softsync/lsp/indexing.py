@@ -16,7 +16,10 @@ from ascend_softsync.project.identity import SOURCE_SUFFIXES
 # Seconds. A small project is indexed by then, and its first diagnostics are its final ones.
 _HEAD_START = 0.1
 
-_SUFFIXES = ",".join(suffix[1:] for suffix in (*SOURCE_SUFFIXES, ".toml", ".json"))
+# The configuration, compile databases, baselines and ignore files.
+SETTINGS_SUFFIXES = (".toml", ".json", ".gitignore")
+
+_SUFFIXES = ",".join(suffix[1:] for suffix in (*SOURCE_SUFFIXES, *SETTINGS_SUFFIXES))
 _WATCHERS = [
     types.FileSystemWatcher(f"**/*.{{{_SUFFIXES}}}"),
     types.FileSystemWatcher("**/.gitignore"),

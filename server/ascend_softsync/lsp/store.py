@@ -1,7 +1,7 @@
 """The one store of diagnostics. A file's are either pushed or pulled, never both."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -25,6 +25,7 @@ Report = types.RelatedFullDocumentDiagnosticReport | types.RelatedUnchangedDocum
 class _Entry:
     findings: Findings = field(default_factory=Findings)
     items: list[types.Diagnostic] = field(default_factory=list)
+    mentions: set[str] = field(default_factory=set)  # the file itself, and those of its notes
     result_id: str = "0"
     pushed: dict[str, int | None] = field(default_factory=dict)  # by URI, the version last sent
 
@@ -91,8 +92,17 @@ class Store:
         return True
 
     def surroundings_changed(self) -> None:
-        """The disk, the folders, the settings or the index changed."""
+        """The folders, the settings or the index changed."""
         self._mark(self._entries)
+
+    @property
+    def shows_closed_files(self) -> bool:
+        return not all(map(self._session.documents.current, self._entries))
+
+    def files_changed(self, paths: Collection[str]) -> None:
+        """Checks the open files again, and the closed ones in or about these files or folders."""
+        folders = tuple(path + os.sep for path in paths)
+        self._mark(self._dependants(lambda path: path in paths or path.startswith(folders)))
 
     def include(self, path: str) -> Findings:
         """From now on the file's findings are shown even while it is closed."""
@@ -115,6 +125,8 @@ class Store:
         checked = (document is not None or path in self._listed) and self.may_matter(path)
         entry.findings, items = self._check(path) if checked else (Findings(), [])
         items += self._hazards.diagnostics(path)
+        noted = (note.span.path for found in entry.findings.diagnostics for note in found.notes)
+        entry.mentions = {path, *noted, *self._hazards.mentions(path)}
         changed = items != entry.items
         if changed:
             entry.items, entry.result_id = items, str(next(self._result_ids))
@@ -126,7 +138,9 @@ class Store:
             session.connection.request(types.WORKSPACE_DIAGNOSTIC_REFRESH)
         self._lenses_stale |= checked and not was_edited
         if was_edited and self._indexing.active:
-            self._mark(self._dependants(path))
+            # Closed files with no note in this one wait for the save: there can be hundreds.
+            dependants = self._dependants(lambda other: other == path)
+            self._mark(other for other in dependants if other != path)
 
     def is_kernel(self, path: str) -> bool:
         return is_device_code(self._session.text(path).data)
@@ -177,20 +191,11 @@ class Store:
         params = types.PublishDiagnosticsParams(uri=uri, diagnostics=items, version=version)
         self._session.connection.notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
 
-    def _dependants(self, edited: str) -> list[str]:
-        """All other open files, and the closed ones with a note in the edited file.
-
-        The other closed ones wait for the save: there can be hundreds.
-        """
+    def _dependants(self, changed: Callable[[str], bool]) -> list[str]:
         return [
             path
             for path, entry in self._entries.items()
-            if path != edited
-            and (
-                self._session.documents.current(path) is not None
-                or any(n.span.path == edited for d in entry.findings.diagnostics for n in d.notes)
-                or self._hazards.mentions(path, edited)
-            )
+            if self._session.documents.current(path) or any(map(changed, entry.mentions))
         ]
 
     def _mark(self, paths: Iterable[str]) -> None:

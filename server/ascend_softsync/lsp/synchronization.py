@@ -1,13 +1,18 @@
 """Follows the client's buffers, the disk and the workspace folders."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from lsprotocol import types
 
 from ascend_softsync.lsp.identity import is_file, name_of, path_of
-from ascend_softsync.lsp.indexing import Indexing
+from ascend_softsync.lsp.indexing import SETTINGS_SUFFIXES, Indexing
 from ascend_softsync.lsp.session import Session
 from ascend_softsync.lsp.store import Store
+from ascend_softsync.messages import UserError
+from ascend_softsync.project.identity import is_source
+
+_FEW = 50  # changed files whose relatives are worth looking up
 
 
 class Synchronization:
@@ -61,6 +66,22 @@ class Synchronization:
 
     def _disk_changed(self, uris: Iterable[str]) -> None:
         paths = [path for path in map(path_of, uris) if is_file(path)]
-        if paths and self._indexing.active:
+        if not paths or not self._indexing.active:
+            return
+        # To check a whole workspace again takes a minute, and builds write files all the time.
+        sources = [path for path in paths if is_source(path)]
+        if len(sources) > _FEW or any(path.endswith(SETTINGS_SUFFIXES) for path in paths):
             self._session.disk_changed(paths)
             self._store.surroundings_changed()
+        else:
+            before = self._relatives(sources)
+            self._session.disk_changed(paths)
+            self._store.files_changed({*paths, *before, *self._relatives(sources)})
+
+    def _relatives(self, sources: list[str]) -> set[str]:
+        """The files that share a translation unit with these, if closed files are on show."""
+        found: set[str] = set()
+        for path in sources if self._store.shows_closed_files else ():
+            with suppress(UserError):
+                found.update(self._session.workspace.projects.of_file(path).relatives(path))
+        return found
