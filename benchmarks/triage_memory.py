@@ -40,16 +40,23 @@ HAZARD = """\
 
 """  # noqa: E501
 
+
+def deep(n):
+    frames = "".join(f"======    #{depth} /opt/{n}/{depth}.h:4:9\n" for depth in range(1, 100))
+    return HAZARD.format(4096, 0, 1, "stage.cpp").replace(":4:9\n", f":4:9\n{frames}")
+
+
 SHAPES = {
     "repeats": lambda: (HAZARD.format(4096, 0, 1 + n % 47, "stage.cpp") for n in count()),
     "all-differ": lambda: (HAZARD.format(32 * n, 2 * n, 2 * n + 1, "stage.cpp") for n in count()),
     "all-stacks-differ": lambda: (HAZARD.format(32 * n, n, n + 1, f"k{n}.cpp") for n in count()),
+    "deep-stacks-differ": lambda: map(deep, count()),
     "one-line": lambda: repeat("====== ERROR: " + "x" * 65536),
 }
 
 
 def write_log(path, shape, size):
-    """Ends with a hazard, which shows that the whole log was read."""
+    """Ends with a hazard, so that every shape has one."""
     with path.open("w") as log:
         for piece in SHAPES[shape]():
             size -= log.write(piece)

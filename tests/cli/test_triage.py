@@ -57,6 +57,15 @@ def test_a_clean_log(cli):
     run = "[mssanitizer] Start racecheck sanitizer on kernel k\n[mssanitizer] Sanitizer finished\n"
     done = cli("triage run.log", {"run.log": run})
     assert (done.status, done.out) == (0, "the log holds no hazard\n")
+    assert cli("triage run.log --json").json == {"version": 1, "hazards": [], "warnings": []}
+
+
+def test_json_without_the_source(cli):
+    log = (Path(__file__).parents[1] / "racecheck/logs/mixed_tools_no_debug.log").read_bytes()
+    found = cli("triage - --json", stdin=log).json
+    places = [(a["path"], a["line"], a["located"]) for a in found["hazards"][-1]["accesses"]]
+    assert (len(found["hazards"]), len(found["warnings"])) == (4, 4)
+    assert places == [("op_kernel/tile_sum.cpp", 39, False), (None, None, False)]
 
 
 def test_what_cannot_be_triaged_exits_2(cli):

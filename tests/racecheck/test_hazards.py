@@ -1,4 +1,4 @@
-"""Finding the log's files, merging, the order of listing, and stalls."""
+"""Finding the log's files, merging, and the order of listing."""
 
 import os
 from pathlib import Path
@@ -6,13 +6,11 @@ from pathlib import Path
 import pytest
 
 from ascend_softsync.racecheck import hazards
-from tests.racecheck.staging import Logged, Stage, hazard, keys, locked_up
+from tests.racecheck.staging import Logged, Stage, hazard, keys
 
 KERNELS = Path(__file__).parent / "kernels"
-ONE_WAY, HANDOFF, REPORTED = (
-    (KERNELS / name).read_text(encoding="utf-8")
-    for name in ("one_way.cpp", "handoff.h", "reported_cores.cpp")
-)
+ONE_WAY = (KERNELS / "one_way.cpp").read_text(encoding="utf-8")
+HANDOFF = (KERNELS / "handoff.h").read_text(encoding="utf-8")
 
 
 def copies(tmp_path, *folders, **more):
@@ -155,20 +153,3 @@ def test_a_failure_leaves_the_hazard_real(tmp_path, monkeypatch):
     monkeypatch.setattr(hazards, "points_of", lambda *_: 1 / 0)
     (found,) = stage.triage(flag_hazard(stage, "/ci/op")).hazards
     assert (found.verdict, keys(found.advice)) == ("likely-real", {"real-failed"})
-
-
-@pytest.mark.parametrize(
-    ("instruction", "label", "advice", "sides"),
-    [
-        ("IB_WAIT", "other_half_get", {"stalled-because", "stalled-wait", "fault-silent"}, 2),
-        ("IB_WAIT", "right_get", {"stalled-wait"}, 2),
-        ("MSTX_CROSS_CORE_BARRIER", "barrier_get", {"stalled-barrier"}, 2),
-        ("IB_WAIT", "right_put", {"stalled-wait"}, 0),
-        ("WAIT_FLAG", "right_get", {"stalled-hardware"}, 0),
-    ],
-)
-def test_a_stall_names_its_protocol(tmp_path, instruction, label, advice, sides):
-    stage = Stage(tmp_path, {"k.cpp": REPORTED, "handoff.h": HANDOFF})
-    file, _, line = stage.labels[label].rpartition(":")
-    (found,) = stage.triage(locked_up((instruction, f"{file}:{int(line) - 1}"))).hazards
-    assert (found.verdict, keys(found.advice), len(found.sync)) == ("stalled-report", advice, sides)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Literal
 
 from ascend_softsync.analysis.context import Context
-from ascend_softsync.analysis.flow import Define, Event, Loop, walk
+from ascend_softsync.analysis.flow import THIS, Define, Event, Loop, walk
 from ascend_softsync.analysis.memo import memoised
-from ascend_softsync.analysis.terms import LOADED, VARYING, ZERO, Atom, Sum
+from ascend_softsync.analysis.terms import FIELD, LOADED, VARYING, ZERO, Atom, Sum
 from ascend_softsync.racecheck import ordering
 from ascend_softsync.racecheck.channels import Channel, End
 from ascend_softsync.racecheck.guards import guards_of
@@ -23,6 +23,7 @@ from ascend_softsync.racecheck.stacks import (
     lifted,
     loop_of,
     order,
+    own_steps,
     rounds,
 )
 
@@ -115,13 +116,17 @@ def _motion(context: Context, stack: Stack, operation: Operation, around: Round)
         return "stays"
     address = lifted(context, stack, access.target)
     counters = [atom for atom in set(address.atoms(VARYING)) if atom in loop.counters]
-    if not counters:
-        return "stays"
     test = loop.test and loop.test.sum.atom
     bound = test.arguments[1] if test and test.name == "<" else ZERO
     bound = lifted(context, (*around.callers, around.stop), bound)
-    steady = [a for a in counters if _only_adds(loop, a) and not _wraps(address, a, bound)]
-    return "moves" if steady else "alternates"
+    steady = [a for a in counters if _only_adds(loop, a) and _never_repeats(address, a, bound)]
+    steady += [
+        member
+        for member in access.target.atoms(FIELD)
+        if _never_repeats(access.target, member, ZERO)
+        and _counts_calls(context, stack[len(around.callers) + 1 :], member.name)
+    ]
+    return "moves" if steady else "alternates" if counters else "stays"
 
 
 def _looked_up(context: Context, link: Link, operation: Operation, around: Round) -> bool:
@@ -152,26 +157,47 @@ def _only_adds(loop: Loop, counter: Atom) -> bool:
         for step in walk(loop.body + loop.tail)
         if isinstance(step, Define) and step.cell == loop.counters[counter]
     ]
-    return all(step.delta is not None for step in changes)
+    return bool(changes) and all(step.delta is not None for step in changes)
+
+
+def _counts_calls(context: Context, called: Stack, member: str) -> bool:
+    """Whether a method on the stack adds to the member, and else only the set-up changes it."""
+    for function in (stop.function for stop in called):
+        steps = (step for found in own_steps(context, function).values() for step in found)
+        changes = [s for s in steps if isinstance(s, Define) and s.cell == (THIS, member)]
+        if changes and (cls := context.symbols.class_of(function)):
+            others = (f for f in context.symbols.family(cls) if context.may_assign(f, member))
+            return all(step.delta and not step.site.guards for step in changes) and all(
+                other is function or other.name.startswith(("Init", cls.name)) for other in others
+            )
+    return False
+
+
+def _never_repeats(address: Sum, counter: Atom, bound: Sum) -> bool:
+    """A term of its own is enough, whatever else goes round with the counter."""
+    if any(counter in product for product in address.terms):
+        return not _is_remainder(address, counter, bound)
+    return not _wraps(address, counter, bound)
 
 
 def _wraps(value: Sum, counter: Atom, bound: Sum) -> bool:
-    """`i % n` is kept as `i - i / n * n`.
-
-    It repeats no address with `i / n` beside it, or if `n` is the loop's own bound.
-    """
-    quotients = {
-        factor > 0
-        for product, factor in value.terms.items()
-        for atom in product
-        if atom.name == "/"
-        and counter in atom.arguments[0].atoms(VARYING)
-        and atom.arguments[1] != bound
-    }
-    return quotients == {False} or any(
-        (atom.name in ("&", "^", "?") and counter in argument.atoms(VARYING))
+    return _is_remainder(value, counter, bound) or any(
+        (atom.name in ("&", "^", "?") and counter in argument.atoms(counter.traits))
         or _wraps(argument, counter, bound)
         for product in value.terms
         for atom in product
         for argument in atom.arguments
     )
+
+
+def _is_remainder(value: Sum, counter: Atom, bound: Sum) -> bool:
+    """`i % n` is kept as `i - i / n * n`. It does not repeat if `n` is the loop's own bound."""
+    quotients = {
+        factor > 0
+        for product, factor in value.terms.items()
+        for atom in product
+        if atom.name == "/"
+        and counter in atom.arguments[0].atoms(counter.traits)
+        and atom.arguments[1] != bound
+    }
+    return quotients == {False}

@@ -67,16 +67,16 @@ class Judge:
         )
 
     def _actors(self, stacks: list[Stack], core: Core | None) -> list[Actor]:
+        """A core that can reach none of the points is numbered otherwise than in the source."""
         possible = [
-            stack
+            Actor(stack, core)
             for stack in stacks
-            if len(stacks) == 1
-            or not any(
+            if not any(
                 guard.picks_cores and guard.holds(core) is False
                 for guard in guards_of(self._analysis, stack)
             )
         ]
-        return [Actor(stack, core) for stack in possible or stacks]
+        return possible or [Actor(stack, None) for stack in stacks]
 
     def _rule(self, one: Actor, other: Actor) -> Ruling:
         syncs = syncs_near(self._analysis, one.stack[0].function.path)

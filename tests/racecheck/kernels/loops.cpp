@@ -139,6 +139,20 @@ extern "C" __global__ __aicore__ void parts_and_a_remainder(__gm__ int32_t *flag
     }
 }
 
+// unreported-sync unreported: S write by_lane 0/0; S read lane_read 0/1
+extern "C" __global__ __aicore__ void peers_in_turn(__gm__ int32_t *flag, __gm__ int32_t *data, int32_t n)
+{
+    for (int32_t lane = 0; lane < n; ++lane) {
+        const int32_t peer = (aclshmem_my_pe() + lane + 1) % aclshmem_n_pes();
+        aclshmem_int32_p(data + lane * 16, 1, peer); // @by_lane
+        aclshmem_int32_p(flag + lane * 16, 1, peer);
+    }
+    for (int32_t lane = 0; lane < n; ++lane) {
+        Await(flag + lane * 16, 1);
+        data[4096 + lane] = data[lane * 16]; // @lane_read
+    }
+}
+
 // unreported-sync unreported: S write parted 0; S read parted_read 1
 extern "C" __global__ __aicore__ void rounds_parted_by_hardware(__gm__ int32_t *flag, __gm__ int32_t *data, int32_t n)
 {
@@ -148,6 +162,41 @@ extern "C" __global__ __aicore__ void rounds_parted_by_hardware(__gm__ int32_t *
         data[core] = i; // @parted
         Barrier(flag, (i + 1) * 8);
         data[4096 + core] = data[n]; // @parted_read
+    }
+}
+
+class Layer {
+public:
+    __aicore__ inline void Init(__gm__ int32_t *flag, __gm__ int32_t *data)
+    {
+        flag_ = flag;
+        data_ = data;
+        epoch_ = 0;
+        slot_ = 0;
+    }
+    __aicore__ inline void Round(int32_t core)
+    {
+        ++epoch_;
+        data_[epoch_ * 64 + core] = 1; // @by_epoch
+        data_[slot_ * 64 + core] = 1; // @by_slot
+        Barrier(flag_, epoch_ * 8);
+        data_[65536 + core] = data_[epoch_ * 64]; // @epoch_read
+    }
+
+private:
+    __gm__ int32_t *flag_, *data_;
+    int32_t epoch_, slot_;
+};
+
+// unreported-sync unreported: S write by_epoch! 0; S read epoch_read! 1
+// likely-real real-reuse: S write by_slot! 0; S read epoch_read! 1
+extern "C" __global__ __aicore__ void counted_in_a_member(__gm__ int32_t *flag, __gm__ int32_t *data, int32_t n)
+{
+    const int32_t core = GetBlockIdx();
+    Layer layer;
+    layer.Init(flag, data);
+    for (int32_t i = 0; i < n; ++i) {
+        layer.Round(core);
     }
 }
 

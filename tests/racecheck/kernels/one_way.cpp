@@ -6,6 +6,7 @@
 // flag-access flag: S write publish 0; S read await 1
 // unreported-sync unreported: S write before 0; S read after 1
 // unreported-sync unreported: S write before! 0; S read after! 2
+// unreported-sync unreported: S write before 3; S read after 1
 // unreported-sync unreported: S read before 0; S write after 1
 // unreported-sync unreported: S write store<early_call 0; S read after 1
 // likely-real miss-no-set: S write store<late_call 0; S read after 1

@@ -20,12 +20,17 @@ def write_text(console: Console, report: Report, triage: Triage) -> None:
 
 
 def write_json(console: Console, report: Report, triage: Triage) -> None:
-    document = {
-        "version": VERSION,
-        "hazards": [_hazard(console, report, hazard) for hazard in triage.hazards],
-        "warnings": [warning.render(console.language) for warning in triage.warnings],
-    }
-    console.document(json.dumps(document, indent=2, ensure_ascii=False))
+    """A hazard at a time: the whole text could take more memory than the log's reader does."""
+
+    def dumped(value: object, depth: int) -> str:
+        return json.dumps(value, indent=2, ensure_ascii=False).replace("\n", "\n" + "  " * depth)
+
+    console.document(f'{{\n  "version": {VERSION},\n  "hazards": [')
+    for number, hazard in enumerate(triage.hazards, 1):
+        comma = "," * (number < len(triage.hazards))
+        console.document(f"    {dumped(_hazard(console, report, hazard), 2)}{comma}")
+    warnings = [warning.render(console.language) for warning in triage.warnings]
+    console.document(f'  ],\n  "warnings": {dumped(warnings, 1)}\n}}')
 
 
 WRITERS = {"text": write_text, "json": write_json}
