@@ -10,7 +10,11 @@ INCLUDES = '#include "kernel_operator.h"\n#include "soft_sync.h"\n'
 class Kernel:
     def __init__(self, folder, text, *, includes=INCLUDES, others=None):
         root = folder.resolve()
-        for name, content in {"softsync.toml": "", "k.cpp": includes + text, **(others or {})}.items():
+        for name, content in {
+            "softsync.toml": "",
+            "k.cpp": includes + text,
+            **(others or {}),
+        }.items():
             (root / name).write_bytes(content.encode())
         self.root, self.path = root, str(root / "k.cpp")
         self.workspace = Workspace([str(root)])

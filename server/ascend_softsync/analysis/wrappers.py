@@ -39,6 +39,17 @@ def in_reach(context: Context, path: str) -> bool:
     return bool(_with_marks(context, context.program.relatives(path)))
 
 
+def unaliased(context: Context, path: str, name: str) -> str:
+    """The mark that `name` stands for, after a `#define name MARK`. Else the name itself."""
+    if name.isupper() and name not in MARKS and name in _names(context, path):
+        for function in context.symbols.functions(path, name):
+            if function.origin == "macro" and not function.parameters:
+                words = function.source.split()
+                if len(words) <= 3 and (last := words[-1].decode(errors="replace")) in MARKS:
+                    return last
+    return name
+
+
 @memoised
 def _names(context: Context, path: str) -> frozenset[str]:
     """The marks that the file can see. Empty if nothing that it includes has any."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ascend_softsync import ir
-from ascend_softsync.analysis import buffers, sorts, terms
+from ascend_softsync.analysis import buffers, sorts, terms, wrappers
 from ascend_softsync.analysis.evaluation import expressions, inlining, library, places, tensors
 from ascend_softsync.analysis.evaluation.inlining import Argument
 from ascend_softsync.analysis.evaluation.machine import Machine
@@ -52,7 +52,7 @@ def _arguments(machine: Machine, nodes: Sequence[ir.Expr]) -> list[Argument]:
 def _named(machine: Machine, node: ir.Call, callee: ir.Name) -> Place | Value:
     name, symbols, frame = callee.name, machine.symbols, machine.frame
     this = frame.this
-    api = machine.context.catalog.find(name)
+    api = machine.context.catalog.find(wrappers.unaliased(machine.context, machine.root.path, name))
     methods = []
     if this and this.sort.cls and callee.qualifier != "AscendC":
         last = callee.qualifier.rpartition("::")[2]
