@@ -8,7 +8,7 @@ from itertools import islice
 from ascend_softsync.analysis import fields
 from ascend_softsync.analysis.callers import Call, calls_to
 from ascend_softsync.analysis.context import Context
-from ascend_softsync.analysis.flow import Access, Flow, walk
+from ascend_softsync.analysis.flow import Access, Flow, Invoke, walk
 from ascend_softsync.analysis.terms import (
     ADDRESS,
     CORE,
@@ -74,6 +74,9 @@ class Use:
     stride: Sum
     calls: tuple[Call, ...] = ()  # above the flow's function, innermost first
     handles: frozenset[Atom] = frozenset()  # the members and parameters it goes through
+    region: Sum | None = (
+        None  # what `Init` added to such a member, which is no slot however tangled
+    )
     open: bool = False  # a caller that is not in `calls` still has a say in it
 
     @property
@@ -106,9 +109,10 @@ def uses(context: Context, flow: Flow, access: Access, through_inlined: bool) ->
         handles = frozenset(atom for atom in sums[0].summands() if atom.traits & ADDRESS)
         target = fields.expand(context, fields.as_last_bound(context, top.function, sums[0]))
         length, blocks, stride = (fields.expand(context, value) for value in sums[1:])
+        region = _region(context, top, handles)
         above = calls_to(context, top.function).calls if target.traits & PARAMETER else ()
         found += [
-            Use(flow, access, address, length, blocks, stride, calls, handles, bool(above))
+            Use(flow, access, address, length, blocks, stride, calls, handles, region, bool(above))
             for address in split(target)
         ]
         for call in above if len(calls) < _DEEPEST_USE else ():
@@ -118,9 +122,22 @@ def uses(context: Context, flow: Flow, access: Access, through_inlined: bool) ->
     return found
 
 
+def _region(context: Context, flow: Flow, handles: frozenset[Atom]) -> Sum | None:
+    if len(handles) != 1 or (handle := next(iter(handles))).kind != "field":
+        return None
+    found = split(fields.expand(context, fields.as_last_bound(context, flow.function, of(handle))))
+    if len({address.offset for address in found}) != 1 or found[0].per_rank:
+        return None
+    terms = found[0].slots.terms.items()
+    return Sum({p: f for p, f in terms if not any(atom.traits & (CORE | RANK) for atom in p)})
+
+
 def _holds(call: Call, access: Access) -> bool:
-    """Whether the caller's own flow already has the access, inlined."""
-    return any(step.site.node is access.site.node for step in walk(call.step.body or ()))
+    """Whether the caller's own flow has the access inlined, or has shown that it cannot happen."""
+    calls = {site.node for site in access.site.chain()}
+    steps = [call.step, *walk(call.step.body or ())]
+    opaque = (step for step in steps if isinstance(step, Invoke) and step.body is None)
+    return not any(step is call.step or step.site.node in calls for step in opaque)
 
 
 def split(target: Sum) -> list[Address]:
@@ -212,6 +229,8 @@ def match(write: Use, poll: Use) -> Match:
     ours, theirs = write.address, poll.address
     if not same_root(ours, theirs) or write.open != poll.open:
         return Match.NONE
+    if write.region is not None and poll.region is not None and write.region != poll.region:
+        return Match.NONE
     distance = theirs.constant - ours.constant
     apart = theirs.anchors - ours.anchors
     if apart.terms:
@@ -252,9 +271,5 @@ def _reach(use: Use) -> Number | None:
 def pitch(address: Address) -> Number | None:
     """The distance between neighbouring slots: the smallest factor of a term that picks one."""
     terms = address.slots.terms.items()
-    factors = [
-        abs(f)
-        for p, f in terms
-        if len(p) == 1 and not p[0].traits & LOADED and p[0].kind != "choice"
-    ]
+    factors = [abs(f) for p, f in terms if len(p) == 1 and abs(f) > 1 or p[0].kind == "core"]
     return min(factors) if factors else None

@@ -81,7 +81,8 @@ class Context:
 
 
 def _may_loop(_: Context, function: ir.Function) -> bool:
-    return triggers.may_loop_on_memory(function.source)
+    on_device = function.device or function.kernel or triggers.names_memory(function.source)
+    return (on_device or function.origin != "code") and triggers.may_loop_on_memory(function.source)
 
 
 def _methods_named(context: Context, method: ir.Function) -> list[ir.Function]:

@@ -13,6 +13,7 @@ from ascend_softsync.analysis.terms import (
     BUFFER,
     FIELD,
     PARAMETER,
+    RANK,
     VARYING,
     Atom,
     Sum,
@@ -208,10 +209,8 @@ class _Expander:
     def _parameter(self, atom: Atom, depth: int) -> Sum:
         function, position = atom.data
         # Every core passes `Init` the same tiling, so its other scalars need no callers.
-        follow = (
-            depth < 4
-            and not atom.traits & BUFFER
-            and (atom.traits & ADDRESS or _is_integer(function, position))
+        follow = depth < 4 and (
+            atom.traits & (ADDRESS | RANK) or _holds_address(function, position)
         )
         calls = calls_to(self._context, function).calls if follow else ()
         passed = [c for c in calls if position < len(c.step.arguments)]
@@ -227,9 +226,9 @@ class _Expander:
         )
 
 
-def _is_integer(function: ir.Function, position: int) -> bool:
+def _holds_address(function: ir.Function, position: int) -> bool:
     written = function.parameters[position].type
-    return not written.pointers and not written.reference and "int" in written.name
+    return not written.pointers and written.name in ("uint64_t", "uintptr_t")
 
 
 def _varying(field: Atom) -> Sum:

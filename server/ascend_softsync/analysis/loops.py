@@ -76,7 +76,7 @@ class Outline:
         counter = _counter(loop)
         if counter and not tests and b"--" not in self._function.source[loop.body.start : loop.end]:
             return False
-        if self._always_steps(counter):
+        if self._always_steps(counter) or self._always_syncs():
             return False
         if loop.condition and (not counter or not tests):
             tests.append(loop.condition)
@@ -146,18 +146,38 @@ class Outline:
             and (test := node.value if isinstance(node, ir.Switch) else node.condition)
         ]
 
-    def _always_steps(self, counter: str | None) -> bool:
-        """Whether every round adds a constant to a variable that a subscript is computed from."""
-        body = self._loop.body
-        stepped = {counter} if counter else set()
+    @cached_property
+    def _every_round(self) -> list[ir.Expr]:
+        """The expression statements that no round gets past without running."""
+        body, found = self._loop.body, []
         for statement in body.statements if isinstance(body, ir.Block) else (body,):
-            if isinstance(statement, ir.Evaluate) and isinstance(
-                step := statement.expression, ir.Assign
-            ):
-                if step.operator in ("+=", "-=") and isinstance(step.value, ir.Constant):
-                    stepped.add(step.target.name if isinstance(step.target, ir.Name) else "")
+            if isinstance(statement, ir.Evaluate):
+                found.append(statement.expression)
             elif b"continue" in self._function.source[statement.start : statement.end]:
                 break
+        return found
+
+    def _always_syncs(self) -> bool:
+        names = (
+            c.callee.name
+            for c in self._every_round
+            if isinstance(c, ir.Call) and isinstance(c.callee, ir.Name)
+        )
+        return any(
+            name.startswith(("CrossCore", "SyncAll")) and self._context.catalog.find(name)
+            for name in names
+        )
+
+    def _always_steps(self, counter: str | None) -> bool:
+        """Whether every round adds a constant to a variable that a subscript is computed from."""
+        stepped = {counter} if counter else set()
+        for step in self._every_round:
+            if (
+                isinstance(step, ir.Assign)
+                and step.operator in ("+=", "-=")
+                and isinstance(step.value, ir.Constant)
+            ):
+                stepped.add(step.target.name if isinstance(step.target, ir.Name) else "")
         once = [_root_name(assignment.target) for assignment in self._assignments]
         local = {node.name for node in self._nodes if type(node) is ir.Variable}
         moving = {name for name in stepped - local if name and once.count(name) == 1}

@@ -156,4 +156,5 @@ def flag_value(address: Value) -> Value:
 
 def flag_name(address: Value) -> str:
     value = flag_value(address)
-    return value.frame.function.text(value.node) if value.frame and value.node else "?"
+    text = value.frame.function.text(value.node) if value.frame and value.node else "?"
+    return text.removeprefix("this->")

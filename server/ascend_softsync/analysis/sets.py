@@ -10,7 +10,7 @@ from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.evaluation import flow_of
 from ascend_softsync.analysis.flow import Access, Frame, Local, Site, Value, walk
 from ascend_softsync.analysis.memo import memoised
-from ascend_softsync.analysis.terms import PARAMETER, RANK, Atom, Number
+from ascend_softsync.analysis.terms import LOADED, PARAMETER, RANK, Atom, Number
 from ascend_softsync.analysis.waits import Wait, waits_in
 
 _ONE_BLOCK = 128
@@ -71,6 +71,14 @@ def _best(matches: list[tuple[Use, Match]], poll: Use) -> list[tuple[Use, Match]
     """Flag and payload often share a root. The closest and smallest writes are the flag."""
     if any(quality > Match.LOOSE for _, quality in matches):
         matches = [(write, quality) for write, quality in matches if quality > Match.LOOSE]
+    # Two protocols may take turns in one place, each with its own distance between slots.
+    pitch = addresses.pitch(poll.address)
+    if pitch and any(addresses.pitch(write.address) == pitch for write, _ in matches):
+        matches = [
+            (w, q)
+            for w, q in matches
+            if addresses.pitch(w.address) in (None, pitch) or _written_alike(w, poll)
+        ]
     remote = [(write, quality) for write, quality in matches if crosses_cards(write, poll)]
     if remote:
         # A card also fills its own slot among those of the others.
@@ -78,12 +86,31 @@ def _best(matches: list[tuple[Use, Match]], poll: Use) -> list[tuple[Use, Match]
         return ([m for m in remote if is_small(m[0])] or remote) + [
             m for m in own if is_small(m[0])
         ]
+    # Beside a counter that each core reads and raises, a constant is its starting value.
+    raised = [
+        w.address.offset
+        for w, _ in matches
+        if w.access.value and w.access.value.sum.traits & LOADED
+    ]
+    matches = [
+        (write, quality)
+        for write, quality in matches
+        if write.address.offset not in raised
+        or not write.access.value
+        or write.access.value.sum.constant is None
+    ]
     plausible = [
         (write, quality)
         for write, quality in matches
         if write.length.constant is not None or write.access.value or write.handles & poll.handles
     ]
     return [(write, quality) for write, quality in matches if is_small(write)] or plausible
+
+
+def _written_alike(write: Use, poll: Use) -> bool:
+    ours, theirs = write.access, poll.access
+    same_size = ours.address.sort.element.size == theirs.address.sort.element.size
+    return same_size and (ours.how == "copy") == (theirs.how == "copy")
 
 
 def is_small(write: Use) -> bool:
@@ -240,7 +267,7 @@ def _site(write: Use) -> Site:
     access = write.access
     site = access.site
     if access.how == "posted":
-        return site.chain()[-1]
+        return write.calls[0].step.site if write.calls else site.chain()[-1]
     while site.frame.caller and _only_passes_on(site.frame, access):
         site = site.frame.caller
     if not site.frame.caller and write.calls and _only_passes_on(site.frame, access):
@@ -261,7 +288,14 @@ def _only_passes_on(frame: Frame, access: Access) -> bool:
         return False
     if access.how == "copy" and access.value and _within(access.value.frame, frame):
         return False
-    return not any(isinstance(step, Access) and step.kind == "flush" for step in walk(frame.steps))
+    root = next(access.address.sum.summands(), None)
+    return all(
+        step.how == "copy"
+        if step.kind == "read"
+        else step.kind == "write" and root in step.address.sum.summands()
+        for step in walk(frame.steps)
+        if isinstance(step, Access)
+    )
 
 
 def _within(inner: Frame | None, outer: Frame) -> bool:

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from ascend_softsync.analysis import fields
 from ascend_softsync.analysis.addresses import pitch
 from ascend_softsync.analysis.callers import calls_to
 from ascend_softsync.analysis.context import Context
+from ascend_softsync.analysis.evaluation import flow_of
 from ascend_softsync.analysis.flow import Access, Flow, Invoke, Loop, Site, Step, inner, walk
 from ascend_softsync.analysis.overview import Shape
 from ascend_softsync.analysis.sets import Pairing
@@ -17,38 +17,38 @@ from ascend_softsync.diagnostics.model import Record, Scope
 class Barrier:
     """Whoever sets goes straight on to wait for all the others."""
 
-    flow: Flow  # the innermost function that has both
-    arrive: Step
-    wait: Step
     counted: bool  # each adds to one counter, rather than filling a slot of its own
-    guarded: bool  # under a test of the core's number
 
 
 def barrier_of(context: Context, pairings: list[Pairing], scope: Scope) -> Barrier | None:
     if len(pairings) != 1 or len({pair.site.node for pair in pairings[0].pairs}) != 1:
         return None
     pairing = pairings[0]
-    wait, write = pairing.wait, pairing.pairs[0].write
+    wait, pair = pairing.wait, pairing.pairs[0]
     everyone = CORE if scope == "core" else OWN_RANK
-    counted = write.access.adds and not write.address.slots.traits & everyone
-    scanned = write.address.slots.traits & everyone and reads_many(pairing)
-    if scope == "unknown" or wait.progress or not (counted or scanned):
+    own_slot = (pair.write.address.slots - pair.poll.address.slots).traits & everyone
+    counted = pair.write.access.adds and not own_slot
+    if scope == "unknown" or wait.progress or not (counted or (own_slot and reads_many(pairing))):
         return None
-    polled = pairing.pairs[0].poll.address
-    if polled.slots.traits & CORE:
+    if pair.poll.address.slots.traits & CORE:
         return None
-    arrivals = [
-        found
-        for pair in pairing.pairs
-        for found in _climb(context, pair.write.flow, pair.write.step)
+    flow = flow_of(context, pair.site.function)
+    steps = (
+        s
+        for s in flow.order
+        if isinstance(s, Invoke) or (isinstance(s, Access) and s.kind == "write")
+    )
+    arrivals: list[tuple[Flow, Step]] = [(flow, s) for s in steps if s.site.node is pair.site.node][
+        :1
     ]
-    for flow, waiting in _climb(context, wait.flow, wait.step):
-        for other, arrive in arrivals:
-            if other is flow and _goes_straight_on(flow, arrive, waiting, scope):
-                tests = (fields.expand(context, test.sum) for test, _ in waiting.site.guards)
-                return Barrier(
-                    flow, arrive, waiting, counted, any(test.traits & CORE for test in tests)
-                )
+    waitings: list[tuple[Flow, Step]] = [(wait.flow, wait.step)]
+    # The two may be in helpers of their own. Then every caller must have them side by side.
+    for ours in (arrivals, _calls_of(context, arrivals)):
+        for theirs in (waitings, _calls_of(context, waitings)):
+            together = zip(ours, theirs, strict=False)
+            if ours and len(ours) == len(theirs):
+                if all(a is b and _goes_straight_on(a, x, y, scope) for (a, x), (b, y) in together):
+                    return Barrier(counted)
     return None
 
 
@@ -67,23 +67,33 @@ def reads_many(pairing: Pairing) -> bool:
     return False
 
 
-def _climb(context: Context, flow: Flow, step: Step) -> list[tuple[Flow, Step]]:
-    """The step, then the calls above it for as long as there is only one and it always gets there."""
-    found = [(flow, step)]
-    while len(found) < 4 and not step.site.guards:
-        callers = calls_to(context, flow.function)
-        if len(callers.calls) != 1 or not callers.complete:
-            break
-        flow, step = callers.calls[0].flow, callers.calls[0].step
-        found.append((flow, step))
-    return found
+def _calls_of(context: Context, steps: list[tuple[Flow, Step]]) -> list[tuple[Flow, Step]]:
+    """All calls to the step's function, if each of them is sure to get to the step."""
+    if not steps or steps[0][1].site.guards or steps[0][1].site.loops:
+        return []
+    callers = calls_to(context, steps[0][0].function)
+    return [(call.flow, call.step) for call in callers.calls] if callers.complete else []
 
 
 def _goes_straight_on(flow: Flow, arrive: Step, wait: Step, scope: Scope) -> bool:
     first, second = flow.order.index(arrive), flow.order.index(wait)
     if first >= second or not _same_paths(arrive.site, wait.site, scope):
         return False
-    between = flow.order[first + 1 + len(list(walk(inner(arrive)))) : second]
+    # Inside a helper too, nothing may follow the set or come before the poll.
+    setting, waiting = list(walk(inner(arrive))), list(walk(inner(wait)))
+    writes = [
+        i for i, step in enumerate(setting) if isinstance(step, Access) and step.kind == "write"
+    ]
+    polls = [i for i, step in enumerate(waiting) if isinstance(step, Loop)]
+    between = flow.order[first + 1 + (writes[-1] + 1 if writes else 0) : second]
+    if isinstance(wait, Invoke):
+        if not polls:
+            return False
+        between += [
+            s
+            for s in waiting[: polls[0]]
+            if s.site.statement is not waiting[polls[0]].site.statement
+        ]
     return not any(
         (isinstance(step, Invoke) and step.body is None)
         or (

@@ -72,6 +72,8 @@ def _of_poll(poll: Use, paired: bool) -> list[Evidence]:
         return [Evidence("card", "remote-poll", site)]
     if address.per_rank and not paired:
         return [Evidence("card", "own-window", site)]
+    if address.atom.kind == "parameter" and "workspace" in address.atom.name.lower():
+        return [Evidence("core", "workspace", site)]
     if site.function.simt:
         return [Evidence("core", "threads", site)]
     if (

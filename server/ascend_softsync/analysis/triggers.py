@@ -2,24 +2,27 @@
 
 import re
 
-_DEVICE = re.compile(
-    rb"__aicore__|__gm__|GM_ADDR|GlobalTensor|AscendC|\[aicore\]|aicore\]|shmem|kernel_operator"
-    rb"|__simt_|_DEVICE\b|AICORE|DataCopy|MSTX_"
-)
+_MEMORY = (b"__gm__", b"GM_ADDR", b"GlobalTensor", b"DataCopy", b"dcci", b"ByPassDCache")
+_DEVICE = (b"aicore", b"AscendC::", b"kernel_operator", b"shmem", b"__simt_", b"MSTX_", *_MEMORY)
+_QUALIFIER = re.compile(rb"(?:_DEVICE|AICORE)\s+\w")
 _OPEN_LOOP = re.compile(rb"while\s*\((?!\s*(?:0|false)\s*\))|goto\s")
 _FOR = re.compile(rb"for\s*\(([^;{}]*+);([^;{}]*+);([^;{}]*+)([{;])")
 _COUNTED = re.compile(rb"\s*\w+\s*(?:[<>]=?|!=)[^&|]*")
 _BRACE_OR_EXIT = re.compile(rb"[{}]|break\b|return\b|--\s*;|--\w+\s*;")
+_WORD = re.compile(rb"\w+")
+_SUBSCRIPT = re.compile(rb"\[[^\];]{1,200}|etValue\([^,;)]{1,200}")
 _LIBRARY_WAIT = re.compile(rb"shmem\w*?_(?:wait|test)")
 _REPORT = re.compile(rb"MSTX_|Sanitizer|sanitizer_report|softsync-|shmemx?_\w*signal")
-_FLAG_WRITE = re.compile(
-    rb"WriteGmByPassDCache|st_dev|dcci|DataCacheCleanAndInvalid|\bAtomicAdd\b|volatile"
-)
+_FLAG_WRITE = (b"WriteGmBy", b"st_dev", b"dcci", b"DataCacheCleanAndInvalid", b"volatile")
 
 
 def is_device_code(data: bytes) -> bool:
     """Whether the text looks like Ascend C at all."""
-    return _DEVICE.search(data) is not None
+    return any(word in data for word in _DEVICE) or _QUALIFIER.search(data) is not None
+
+
+def names_memory(data: bytes) -> bool:
+    return any(word in data for word in _MEMORY)
 
 
 def may_loop_on_memory(data: bytes) -> bool:
@@ -30,8 +33,12 @@ def may_loop_on_memory(data: bytes) -> bool:
         _, condition, step, opener = header.groups()
         if step.lstrip().startswith(b")") or not _COUNTED.fullmatch(condition):
             return True
-        if _leaves_early(data, header.end()) if opener == b"{" else _BRACE_OR_EXIT.search(step):
-            return True
+        if opener == b";":
+            if _BRACE_OR_EXIT.search(step):
+                return True
+        elif (end := _end_if_left_early(data, header.end())) is not None:
+            if not _indexes(data, _WORD.findall(condition)[0], header.end(), end):
+                return True
     return False
 
 
@@ -51,7 +58,8 @@ def may_report(data: bytes) -> bool:
 
 
 def may_write_flag(data: bytes) -> bool:
-    return _FLAG_WRITE.search(data) is not None
+    scalar_add = data.count(b"AtomicAdd") > data.count(b"SetAtomicAdd")
+    return scalar_add or any(word in data for word in _FLAG_WRITE)
 
 
 def may_matter(data: bytes, user_waits: tuple[bytes, ...] = ()) -> bool:
@@ -61,13 +69,23 @@ def may_matter(data: bytes, user_waits: tuple[bytes, ...] = ()) -> bool:
     )
 
 
-def _leaves_early(data: bytes, body: int) -> bool:
-    depth = 1
+def _end_if_left_early(data: bytes, body: int) -> int | None:
+    """Where the braced body ends, if it holds a way out or a step back."""
+    depth, leaves = 1, False
     for token in _BRACE_OR_EXIT.finditer(data, body):
         if token[0] == b"{":
             depth += 1
         elif token[0] != b"}":
-            return True
+            leaves = True
         elif (depth := depth - 1) == 0:
-            return False
-    return True
+            return token.start() if leaves else None
+    return len(data) if leaves else None
+
+
+def _indexes(data: bytes, counter: bytes, start: int, end: int) -> bool:
+    """Whether the counter is part of a subscript, and nothing in the body sets it back."""
+    if data.find(b"--", start, end) >= 0:
+        return False
+    return any(
+        counter in _WORD.findall(index[0]) for index in _SUBSCRIPT.finditer(data, start, end)
+    )

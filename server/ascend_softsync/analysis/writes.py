@@ -10,7 +10,7 @@ from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.evaluation import flow_of
 from ascend_softsync.analysis.flow import Access, Extent, Invoke
 from ascend_softsync.analysis.memo import memoised
-from ascend_softsync.analysis.terms import ADDRESS, ONE, OWNER, ZERO
+from ascend_softsync.analysis.terms import ADDRESS, ONE, OWNER, PARAMETER, ZERO
 
 _MOST_FUNCTIONS = 600
 
@@ -75,7 +75,8 @@ def _by_root(
         if isinstance(step, Access) and step.kind == "write":
             for access in (step, *_posted(step)):
                 for use in addresses.uses(context, flow, access, through_inlined=False):
-                    writes.setdefault(use.address.root, []).append(use)
+                    if access is step or not use.address.on_own_card:
+                        writes.setdefault(use.address.root, []).append(use)
         elif isinstance(step, Invoke) and (
             step.body is None or step.callee.owner not in ("", function.owner)
         ):
@@ -89,7 +90,9 @@ def _by_root(
 def _posted(store: Access) -> list[Access]:
     """Storing another card's address in a work queue has the NIC write there."""
     value = store.value
-    if value is None or store.how != "plain" or ~value.sum.traits & (OWNER | ADDRESS):
+    if value is None or store.how != "plain" or not value.sum.traits & ADDRESS:
+        return []
+    if not value.sum.traits & (OWNER | PARAMETER):
         return []
     return [
         replace(

@@ -66,7 +66,7 @@ class Api:
     unit: int | None = None  # bytes per count; the element's size if absent
     rank: int | Literal["after-count"] | None = None
     remote: Literal["address", "source"] = "address"  # which side `rank` applies to
-    transport: Literal["mte", "nic", "any"] = "mte"
+    transport: Literal["mte", "nic", "any", "other"] = "mte"  # other: not shmem's
     operation: int | None = None
     adds: bool = False
     reports: bool = False
@@ -151,7 +151,12 @@ def _built_in() -> tuple[dict[str, Api], list[tuple[re.Pattern[str], Api]]]:
 
 
 def _from_user(api: UserApi) -> Api:
-    shared: dict[str, Any] = {"rank": api.rank, "drains": api.drains, "reports": api.reports}
+    shared: dict[str, Any] = {
+        "rank": api.rank,
+        "drains": api.drains,
+        "reports": api.reports,
+        "transport": "other",
+    }
     if api.waits is not None:
         return Api("wait", api.waits, **shared)
     if api.reads is not None and api.writes is not None and api.reads == api.writes:

@@ -54,8 +54,8 @@ def _on_one_card(
 def _scanned(plan: Plan, arrival: SetPoint, point: WaitPoint, speller: Speller) -> tuple[str, bool]:
     """The number of slots, each of which one core fills, and whether no other core gets here."""
     pair = arrival.pairs[0]
-    write = pair.write.address
-    if len(write.slots.terms) != 1 or pair.poll.address.offset != write.offset - write.slots:
+    own_slot = list((pair.write.address.offset - pair.poll.address.offset).terms)
+    if [[atom.name for atom in product] for product in own_slot] != [["core"]]:
         raise Unspellable
     if bound := slots.scan_bound(point):
         text, total = speller.text(bound), bound.sum

@@ -8,10 +8,11 @@ from ascend_softsync import ir
 from ascend_softsync.analysis import addresses, fields
 from ascend_softsync.analysis.addresses import Address
 from ascend_softsync.analysis.context import Context
-from ascend_softsync.analysis.flow import THIS, Access, Flow, Frame, Value
+from ascend_softsync.analysis.evaluation import flow_of
+from ascend_softsync.analysis.flow import THIS, Access, Define, Flow, Frame, Value
 from ascend_softsync.analysis.naming import rank_traits
 from ascend_softsync.analysis.sorts import INTEGER
-from ascend_softsync.analysis.terms import ADDRESS, OWN_RANK, OWNER, RANK, ZERO, Sum
+from ascend_softsync.analysis.terms import ADDRESS, OWN_RANK, OWNER, RANK, ZERO, Sum, of
 from ascend_softsync.fixes.plan import Plan, macro
 from ascend_softsync.fixes.spelling import Speller, Unspellable, as_integer, operand
 
@@ -23,6 +24,8 @@ def pointer(speller: Speller, access: Access) -> str:
     address = speller.address(access.address)
     if access.rank is None:
         return address
+    if access.api and access.api.transport == "other":
+        raise Unspellable
     if address.startswith(("MSTX_", "(uint64_t)")):
         address = f"(__gm__ void *){operand(address)}"
     return f"{_shmem(access, 'ptr')}({address}, {speller.text(access.rank)})"
@@ -48,6 +51,8 @@ def symmetric(speller: Speller, access: Access) -> str:
     ):
         raise Unspellable
     function = root.sum.atom.data[0]
+    if access.api and access.api.transport == "other":
+        raise Unspellable
     if not function.kernel or function is not speller.flow.function:
         raise Unspellable
     card = speller.text(access.rank) if access.rank else f"{_shmem(access, 'my_pe')}()"
@@ -117,14 +122,22 @@ def window(plan: Plan, speller: Speller, access: Access) -> str:
 def toggle(speller: Speller, access: Access) -> str | None:
     """The member that moves the window from one launch to the next, if there is just one."""
     base = base_of(speller.context, speller.flow, access.address)
-    terms = [p for p in base.value.sum.terms if not any(a.traits & (ADDRESS | OWNER) for a in p)]
+    getter = base.value.cell
+    if not isinstance(getter, Frame) or base.shift:
+        return None
+    flow = flow_of(speller.context, getter.function)
+    results = [s.value.sum for s in flow.order if isinstance(s, Define) and s.cell is flow.frame]
+    terms = [
+        p
+        for total in results
+        for p in total.terms
+        if not any(a.traits & (ADDRESS | OWNER) for a in p)
+    ]
+    members = {atom for product in terms for atom in product if atom.kind == "field"}
     names = {
-        a.name
-        for p in terms
-        for a in p
-        if a.kind == "field" and fields.expand(speller.context, Sum({(a,): 1})).constant is None
+        atom.name for atom in members if fields.expand(speller.context, of(atom)).constant is None
     }
-    if len(names) != 1 or not isinstance(base.value.cell, Frame) or base.shift:
+    if len(names) != 1:
         return None
     return speller.text(Value(ZERO, INTEGER, cell=(THIS, names.pop())))
 

@@ -1,10 +1,11 @@
 """The fixes for a protocol, best first. Each covers all its sides."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from ascend_softsync import ir
 from ascend_softsync.analysis.context import Context
-from ascend_softsync.analysis.protocols import Protocol
+from ascend_softsync.analysis.protocols import Protocol, WaitSide
 from ascend_softsync.analysis.symbols import qualified
 from ascend_softsync.diagnostics.model import Fix
 from ascend_softsync.fixes import barriers, echo, set_side, signals, wait_side
@@ -19,7 +20,7 @@ _ORDER = {"safe": 0, "review": 0, "template": 1, "scopes-only": 2}
 
 
 def for_protocol(context: Context, protocol: Protocol) -> list[Fix]:
-    fixes = []
+    protocol, fixes = _unsettled(protocol), []
     for name, recipe in _recipes(context, protocol):
         plan = Plan(context)
         try:
@@ -47,6 +48,18 @@ def for_protocol(context: Context, protocol: Protocol) -> list[Fix]:
     return sorted(
         fixes, key=lambda fix: -1 if unseen and fix.safety == "scopes-only" else _ORDER[fix.safety]
     )
+
+
+def _unsettled(protocol: Protocol) -> Protocol:
+    """Without the waits at which the library reports both sides by itself."""
+
+    def settled(wait: WaitSide) -> bool:
+        accesses = [*wait.pairing.wait.polls, *(pair.write.access for pair in wait.pairing.pairs)]
+        return all(access.reported for access in accesses)
+
+    waits = [wait for wait in protocol.waits if not settled(wait)] or protocol.waits
+    sets = [side for side in protocol.sets if any(wait in waits for wait in side.waits)]
+    return replace(protocol, waits=waits, sets=sets)
 
 
 def _recipes(context: Context, protocol: Protocol) -> list[tuple[str, Recipe]]:

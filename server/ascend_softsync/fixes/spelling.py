@@ -184,7 +184,10 @@ class Speller:
             if not self._unchanged(value, path):
                 raise Unspellable
             if len(path) == 1 or (len(path) == 2 and path[0] == THIS):
-                return self._name(path)
+                name = self._name(path)
+                # A member of a dependent base needs the `this->` that it was written with.
+                explicit = path[0] == THIS and isinstance(value.node, ir.Member)
+                return f"this->{name}" if explicit and not name.startswith("this->") else name
             if isinstance(value.node, ir.Member) and value.parts:
                 return f"{operand(self.text(value.parts[0]))}{'->' if value.node.arrow else '.'}{value.node.name}"
             if value.node is None and isinstance(path[-1], str):
@@ -203,7 +206,10 @@ class Speller:
         if root is self.flow.frame:
             return self.environment.get(path) is value.source
         # From another method: a member counts if that method leaves it so and this one does too.
-        settled = flow_of(self.context, root.function).exit.get(path) is value.source
+        held = flow_of(self.context, root.function).exit.get(path)
+        while held is not None and held.operator == "either" and not _is_bound(held.parts[1]):
+            held = held.parts[0]
+        settled = held is value.source
         return settled and path not in self.environment
 
     def _name(self, path: Path) -> str:
@@ -319,6 +325,11 @@ def _require_no_effect(frame: Frame) -> None:
         memory = isinstance(step, Access) and (step.kind != "read" or step.how != "plain")
         if shared or memory or (isinstance(step, Invoke) and step.body is None):
             raise Unspellable
+
+
+def _is_bound(held: Value) -> bool:
+    """False for what a member holds on a path that does not assign it."""
+    return bool(held.source or held.parts)
 
 
 def _root(frame: Frame) -> Frame:

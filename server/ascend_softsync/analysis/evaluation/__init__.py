@@ -28,5 +28,10 @@ def flow_of(context: Context, function: ir.Function) -> Flow:
     statements.run_body(machine, context.body(function).block)
     steps = machine.frame.steps = machine.steps
     return Flow(
-        function, machine.frame, steps, list(walk(steps)), machine.environment, machine.bindings
+        function,
+        machine.frame,
+        steps,
+        list(walk(steps)),
+        machine.overtaken | machine.environment,
+        machine.bindings,
     )

@@ -10,7 +10,7 @@ from ascend_softsync.analysis import buffers, sorts
 from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.evaluation import expressions, places, statements
 from ascend_softsync.analysis.evaluation.machine import Machine, either
-from ascend_softsync.analysis.flow import THIS, Frame, Invoke, Place, Value, Variable
+from ascend_softsync.analysis.flow import Frame, Invoke, Place, Value, Variable
 from ascend_softsync.analysis.terms import Atom, of
 
 DEEPEST_CALL = 8
@@ -18,9 +18,9 @@ DEEPEST_CALL = 8
 # address. Anything longer is a phase of the kernel, read on its own unless a poll calls it.
 _SIZES = (700, 3_000, 12_000)
 _TINY, _HELPER, _PHASE = 0, 1, 2
-# Bytes of source inlined below one call of the function itself.
-_BUDGET = 5_000
-_BUDGET_IN_POLL = 16_000
+# Roughly the bytes inlined below one call of the function itself, and in one loop that may poll.
+_BUDGET = 4_000
+BUDGET_IN_POLL = 12_000
 _VOID = ir.Type("void")
 _BRANCHES = re.compile(rb"[?/%]|\b(?:if|while|for)\b")
 
@@ -49,7 +49,7 @@ def invoke(
     machine.steps.append(step)
     if not outer.depth:
         step.environment = dict(machine.environment)
-        machine.budget = _BUDGET_IN_POLL if machine.polling else _BUDGET
+        machine.budget = machine.budget if machine.polling else _BUDGET
     if not _worth_inlining(machine, callee, values):
         return _not_inlined(machine, node, callee, arguments, this)
     machine.budget -= _SIZES[machine.context.fact(callee, _size_class)] // 2
@@ -84,14 +84,14 @@ def invoke_lambda(
 
 def _worth_inlining(machine: Machine, callee: ir.Function, values: Sequence[Value]) -> bool:
     frame, size = machine.frame, machine.context.fact(callee, _size_class)
-    passes_address = callee.result != _VOID or any(value.sort.space == "gm" for value in values)
-    largest = (
-        _PHASE
-        if machine.polling
-        else _HELPER
-        if passes_address or callee.origin == "macro"
-        else _TINY
+    answers = callee.result != _VOID or any(
+        p.type.reference and not p.type.const for p in callee.parameters
     )
+    if machine.polling:
+        largest = _PHASE if answers else _HELPER
+    else:
+        passes_address = callee.result != _VOID or any(value.sort.space == "gm" for value in values)
+        largest = _HELPER if passes_address or callee.origin == "macro" else _TINY
     if size > largest or frame.depth >= DEEPEST_CALL or callee.kernel:
         return False
     callers = frame.caller.chain() if frame.caller else []
@@ -181,6 +181,7 @@ def _run(
 
 def _bind(machine: Machine, parameter: ir.Variable, argument: Argument) -> None:
     written, place, value = parameter.type, argument.place, argument.value
+    _deduce(machine.frame, written, value.sort)
     sort = sorts.declared(machine.sort(written), value.sort)
     by_name = machine.frame.function.origin == "macro"
     is_object = sort.kind in ("object", "array", "buffer") or value.sort.kind == "array"
@@ -191,6 +192,13 @@ def _bind(machine: Machine, parameter: ir.Variable, argument: Argument) -> None:
     else:
         variable = places.declare(machine, parameter.name, sort, written)
         places.store(machine, variable, value, parameter)
+
+
+def _deduce(frame: Frame, written: ir.Type, given: sorts.Sort) -> None:
+    """`T` from an argument for `T *` or `GlobalTensor<T>`."""
+    name = written.name if written.pointers == 1 else "".join(written.arguments)
+    if name in frame.function.template and given.element.kind == "scalar":
+        frame.aliases.setdefault(name, given.element)
 
 
 def _not_inlined(
@@ -225,9 +233,11 @@ def _not_inlined(
 
 def _forget_members(machine: Machine, callee: ir.Function, this: Variable) -> None:
     """A member that the callee may assign goes back to what the class binds it to."""
-    environment, depth = machine.environment, len(this.path)
+    context, environment, depth = machine.context, machine.environment, len(this.path)
+    reached = [callee]
+    for method in reached:
+        reached += [other for other in context.methods_named_in(method) if other not in reached]
     for cell in list(environment):
         if isinstance(cell, tuple) and len(cell) > depth and cell[:depth] == this.path:
-            counted = environment[cell].sum.constant is not None and cell[0] == THIS
-            if counted or machine.context.may_assign(callee, cell[depth]):
-                del environment[cell]
+            if any(context.may_assign(method, cell[depth]) for method in reached):
+                machine.overtaken[cell] = environment.pop(cell)

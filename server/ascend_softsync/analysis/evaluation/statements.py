@@ -6,7 +6,7 @@ from typing import Any
 
 from ascend_softsync import ir
 from ascend_softsync.analysis import loops, sorts, terms
-from ascend_softsync.analysis.evaluation import calls, expressions, lifetimes, places
+from ascend_softsync.analysis.evaluation import calls, expressions, inlining, lifetimes, places
 from ascend_softsync.analysis.evaluation.machine import Exits, Machine
 from ascend_softsync.analysis.flow import (
     THIS,
@@ -186,6 +186,8 @@ def _loop(machine: Machine, statement: ir.Loop) -> None:
     if not once:
         outline = loops.outline(machine.context, function, statement)
         loop.may_poll = outline.may_poll
+        if loop.may_poll and not machine.frame.depth:
+            machine.budget = inlining.BUDGET_IN_POLL
         machine.polling = machine.polling or loop.may_poll
         _generalise(machine, loop, outline)
     loop.body = machine.record(partial(run, machine, statement.body))
