@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ascend_softsync.analysis import addresses, fields
+from ascend_softsync.analysis import addresses, buffers, fields
 from ascend_softsync.analysis.claims import Claim, given
 from ascend_softsync.analysis.conditions import conditions
 from ascend_softsync.analysis.context import Context
@@ -118,6 +118,8 @@ def differs(code: Test, reported: Test, written: list[Sum]) -> bool:
     """Whether the two tests provably mean something else. `written` is what the sets write."""
     if (shift := (reported.target - code.target).constant) is None:
         return False
+    if shift and not is_other_number(reported.target, code.target):
+        return False
     # On a rising value, `GE` is the usual way to report a test for equality.
     if not shift and code.comparison == "==" and reported.comparison in (">=", "<="):
         return False
@@ -135,7 +137,17 @@ def differs(code: Test, reported: Test, written: list[Sum]) -> bool:
 
 
 def written_value(context: Context, write: Access) -> Sum | None:
+    """The integer that the write certainly stores or adds."""
     value = write.value
+    if write.how == "copy":
+        held = buffers.content(write.environment or {}, write.source) if write.source else None
+        value = held[0] if held and held[1] and not write.site.loops else None
     if value is None or value.sort.is_float or (write.how in ("atomic", "cas") and not write.adds):
         return None
     return fields.expand(context, value.sum)
+
+
+def is_other_number(one: Sum, other: Sum) -> bool:
+    """Casts are not followed, so numbers that a 32-bit word cannot tell apart count as equal."""
+    difference = (one - other).constant
+    return difference is not None and difference % (1 << 32) != 0

@@ -62,3 +62,9 @@ def given(context: Context, report: Report, name: str) -> Sum:
     """A field of the record. One that was left out is zero."""
     value = report.fields.get(name)
     return fields.expand(context, value.sum) if value else ZERO
+
+
+def literal(report: Report, name: str) -> Sum:
+    """As `given`, but a member stays unknown: code out of sight may assign it another number."""
+    value = report.fields.get(name)
+    return value.sum if value else ZERO

@@ -129,8 +129,9 @@ def following(context: Context, flow: Flow, step: Step, records: tuple[str, ...]
     inside = list(walk(inner(step)))
     found = [
         s
-        for s in inside
+        for before, s in pairwise([step, *inside])
         if isinstance(s, Report) and s.record in records and not isinstance(step, Invoke)
+        if not (isinstance(before, Event) and before.api.kind == "sync-all")  # its echo
     ]
     scopes = {start for path in fusing.before.get(step, ()) for start in path}
     for later in flow.order[flow.order.index(step) + 1 + len(inside) :]:

@@ -12,7 +12,9 @@ _BRACE_OR_EXIT = re.compile(rb"[{}]|break\b|return\b|--\s*;|--\w+\s*;")
 _WORD = re.compile(rb"\w+")
 _SUBSCRIPT = re.compile(rb"\[[^\];]{1,200}|etValue\([^,;)]{1,200}")
 _LIBRARY_WAIT = re.compile(rb"shmem\w*?_(?:wait|test)")
-_REPORT = re.compile(rb"MSTX_|Sanitizer|sanitizer_report|softsync-|shmemx?_\w*signal")
+_REPORT = re.compile(
+    rb"MSTX_|Sanitizer|sanitizer_report|softsync-|shmemx?_(?:\w*signal|\w*sync|roce_barrier)"
+)
 _FLAG_WRITE = (b"WriteGmBy", b"st_dev", b"dcci", b"DataCacheCleanAndInvalid", b"volatile")
 
 

@@ -26,7 +26,7 @@ from ascend_softsync.analysis.symbols import qualified
 from ascend_softsync.diagnostics.model import Edit, Fix, Safety
 from ascend_softsync.fixes.layout import Layout
 from ascend_softsync.fixes.placement import CannotPlace, Placer
-from ascend_softsync.fixes.spelling import Unspellable
+from ascend_softsync.fixes.spelling import Unspellable, as_integer
 from ascend_softsync.messages import Argument, message
 from ascend_softsync.source.location import Span
 
@@ -132,8 +132,8 @@ class Mover:
         return " ".join(text.decode("utf-8", "surrogateescape").split())
 
 
-def argument_span(context: Context, report: Report, name: str) -> Span:
-    """Where the function itself gives a field of the report, be it to a wrapper or to a struct."""
+def rewrite(context: Context, report: Report, name: str, text: str) -> Edit:
+    """Replaces a field where the function itself gives it, be it to a wrapper or to a struct."""
     site = shown(report)
     function = site.function
     if function.origin != "code" or not context.program.editable(function.path):
@@ -144,7 +144,8 @@ def argument_span(context: Context, report: Report, name: str) -> Span:
         if node is not None and value.frame is site.frame:
             in_call = site.node.start <= node.start and node.end <= site.node.end
             if in_call or (site is report.site and _is_only_report_of(report, node)):
-                return function.span(node)
+                cast = name == "addr" and value.sort.kind != "pointer"
+                return Edit(function.span(node), as_integer(text) if cast else text)
             break
         value = value.parts[0] if value.operator == "cast" else value.source
     raise CannotPlace("the field is not given here")

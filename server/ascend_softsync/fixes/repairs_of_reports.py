@@ -10,19 +10,19 @@ from ascend_softsync.analysis.flow import Access, Jump, Report, Step, Value
 from ascend_softsync.analysis.fusing import fusing_of
 from ascend_softsync.analysis.regions import Region, shown
 from ascend_softsync.analysis.waits import Wait
-from ascend_softsync.diagnostics.model import Edit, Fix
+from ascend_softsync.diagnostics.model import Fix
 from ascend_softsync.fixes.block import block_edits
 from ascend_softsync.fixes.placement import CannotPlace, Placer
 from ascend_softsync.fixes.plan import DRAIN, macro
 from ascend_softsync.fixes.repairs import (
     Mover,
-    argument_span,
     bare_statement,
     between,
     fix,
     is_stable,
     repair,
     require_same_meaning,
+    rewrite,
     siblings,
 )
 from ascend_softsync.fixes.spelling import Unspellable, argument
@@ -71,17 +71,17 @@ def correct_test(context: Context, claim: Claim, ending: Ending) -> Fix:
     report, edits = claim.report, []
     name = COMPARE_NAMES[ending.test.comparison]
     if given(context, report, "cmpOp").constant != list(COMPARE_NAMES.values()).index(name):
-        edits.append(Edit(argument_span(context, report, "cmpOp"), f"Sanitizer::CompareOp::{name}"))
+        edits.append(rewrite(context, report, "cmpOp", f"Sanitizer::CompareOp::{name}"))
     if given(context, report, "cmpValue") != ending.test.target:
         text = _text(context, ending.target, claim.waits[0].step, report)
-        edits.append(Edit(argument_span(context, report, "cmpValue"), text))
+        edits.append(rewrite(context, report, "cmpValue", text))
     return fix("correct-test", shown(report), "safe", edits)
 
 
 @repair
 def correct_value(context: Context, report: Report, write: Access) -> Fix:
     assert write.value is not None
-    edit = Edit(argument_span(context, report, "value"), _text(context, write.value, write, report))
+    edit = rewrite(context, report, "value", _text(context, write.value, write, report))
     return fix("correct-value", shown(report), "safe", [edit])
 
 
@@ -99,13 +99,7 @@ def correct_address(context: Context, report: Report, access: Access) -> Fix:
     text = _text(context, address, access, report)
     if access.rank:
         text = f"aclshmem_ptr({text}, {_text(context, access.rank, access, report)})"
-    span = argument_span(context, report, "addr")
-    site = shown(report)
-    in_macro = site.span.start <= span.start and "SanitizerReport" not in site.function.text(
-        site.node
-    )
-    edit = Edit(span, text if in_macro else f"(uint64_t)({text})")
-    return fix("correct-address", site, "safe", [edit])
+    return fix("correct-address", shown(report), "safe", [rewrite(context, report, "addr", text)])
 
 
 @repair
@@ -114,7 +108,7 @@ def correct_producer(context: Context, report: Report, producer: str, mix: bool 
     if mix is None:
         raise CannotPlace("the kernel type is not known")
     function = site.function
-    edits = [Edit(argument_span(context, report, "peerCoreId"), macro("AIV_SLOT", producer))]
+    edits = [rewrite(context, report, "peerCoreId", macro("AIV_SLOT", producer))]
     edits += block_edits(context.program, function.path, ["AIV_SLOT"], function.start, mix)
     return fix("correct-producer", site, "review", edits, producer=producer)
 

@@ -105,7 +105,11 @@ class _Check:
             if not amount or passes:
                 return None
             return self._found(say("delta", flag=flag), _at(write), ())
-        if written is None or write.value is None or not (reported - written).constant:
+        if (
+            written is None
+            or write.value is None
+            or not agreement.is_other_number(reported, written)
+        ):
             return None
         if passes and not all(test and test.admits(written) for test in tests):
             return None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ascend_softsync import ir
 from ascend_softsync.analysis import producers, reports
 from ascend_softsync.analysis.addresses import Match
-from ascend_softsync.analysis.claims import given
+from ascend_softsync.analysis.claims import literal
 from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.evaluation import flow_of
 from ascend_softsync.analysis.flow import Report
@@ -45,11 +45,11 @@ def _void_fields(context: Context, function: ir.Function) -> list[tuple[Report, 
     for step in flow_of(context, function).order:
         if not isinstance(step, Report) or not fusing.outside(step):
             continue
-        if step.record == "core-wait" and (given(context, step, "peerCoreId").constant or 0) < 0:
+        if step.record == "core-wait" and (literal(step, "peerCoreId").constant or 0) < 0:
             found.append((step, "negative-peer"))
-        elif step.record in reports.BARRIERS and not given(context, step, "usedCoreNum").terms:
+        elif step.record in reports.BARRIERS and not literal(step, "usedCoreNum").terms:
             found.append((step, "no-cores"))
-        elif step.record == "npu-barrier" and not given(context, step, "usedDeviceNum").terms:
+        elif step.record == "npu-barrier" and not literal(step, "usedDeviceNum").terms:
             found.append((step, "no-cards"))
     return found
 
@@ -72,7 +72,8 @@ class _Wait:
         wait = self._side.pairing.wait
         poll = wait.polls[0]
         recorded = poll.reported and fusing_of(self._analysis, wait.flow.function).outside(poll)
-        if recorded and self._lacks("signal-set") and not self._is_wrapped_by_callers():
+        here = poll.site.function.path == self._subject.path
+        if recorded and here and self._lacks("signal-set") and not self._is_wrapped_by_callers():
             text = say("unanswered-library", name=callee(poll.site), flag=self._protocol.flag)
             yield diagnostic(RULE, poll, text, self._silent(), self._fixes(), self._protocol)
         for report in self._subject.reported.recorded(self._side):
@@ -90,8 +91,8 @@ class _Wait:
         answers = [answer for answer in self._answers if answer.record == record]
         if not answers:
             return None
-        ours = _numbers(self._analysis, report)
-        theirs = [_numbers(self._analysis, answer) for answer in answers]
+        ours = _numbers(report)
+        theirs = [_numbers(answer) for answer in answers]
         for what, number in ours.items():
             if all(other.get(what, number) != number for other in theirs):
                 notes = [
@@ -121,8 +122,8 @@ class _Wait:
             return self._found(report, say("half-barrier"), self._silent())
         answers = [answer for answer in self._answers if answer.record == report.record]
         for name in ("usedCoreNum", "usedDeviceNum", "isAIVOnly") if answers else ():
-            ours = given(self._analysis, report, name).constant
-            theirs = [given(self._analysis, answer, name).constant for answer in answers]
+            ours = literal(report, name).constant
+            theirs = [literal(answer, name).constant for answer in answers]
             if ours is not None and None not in theirs and ours not in theirs:
                 notes = [note("peer", "note-other-barrier", shown(answer)) for answer in answers]
                 return self._found(report, say("barriers-differ", field=name), notes)
@@ -171,11 +172,11 @@ class _Wait:
         return diagnostic(RULE, report, text, notes, fixes, self._protocol)
 
 
-def _numbers(context: Context, report: Report) -> dict[str, Sum]:
+def _numbers(report: Report) -> dict[str, Sum]:
     """The parts of the report's key that are constants."""
     names = {"core": {"event-id": "eventId"}, "token": {"round": "round", "place": "place"}}
     found = {
-        what: given(context, report, field)
+        what: literal(report, field)
         for what, field in names.get(report.record.partition("-")[0], {}).items()
     }
     for atom in [atom for value in found.values() for atom in value.summands()]:
