@@ -115,11 +115,16 @@ def _motion(context: Context, stack: Stack, operation: Operation, around: Round)
     if access is None or loop is None:
         return "stays"
     address = lifted(context, stack, access.target)
-    counters = [atom for atom in set(address.atoms(VARYING)) if atom in loop.counters]
+    atoms = set(address.atoms(VARYING))
+    counters = [atom for atom in atoms if atom in loop.counters and _changes(loop, atom)]
     test = loop.test and loop.test.sum.atom
     bound = test.arguments[1] if test and test.name == "<" else ZERO
     bound = lifted(context, (*around.callers, around.stop), bound)
-    steady = [a for a in counters if _only_adds(loop, a) and _never_repeats(address, a, bound)]
+    steady = [
+        a
+        for a in counters
+        if all(step.delta for step in _changes(loop, a)) and _never_repeats(address, a, bound)
+    ]
     steady += [
         member
         for member in access.target.atoms(FIELD)
@@ -151,13 +156,9 @@ def _looked_up(context: Context, link: Link, operation: Operation, around: Round
     return bool(looked_up)
 
 
-def _only_adds(loop: Loop, counter: Atom) -> bool:
-    changes = [
-        step
-        for step in walk(loop.body + loop.tail)
-        if isinstance(step, Define) and step.cell == loop.counters[counter]
-    ]
-    return bool(changes) and all(step.delta is not None for step in changes)
+def _changes(loop: Loop, counter: Atom) -> list[Define]:
+    steps = walk(loop.body + loop.tail)
+    return [s for s in steps if isinstance(s, Define) and s.cell == loop.counters[counter]]
 
 
 def _counts_calls(context: Context, called: Stack, member: str) -> bool:
