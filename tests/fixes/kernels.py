@@ -6,6 +6,8 @@
 // kernel: aiv | mix
 // safety: LEVEL...           what the first fix may be
 // unless: TEXT               a trap is excused by a `review` fix whose title assumes this
+// drops: REPORT              the library's report that the fix is meant to drop in a scope
+// reveals: RULE              a true finding about the kernel that only shows once it reports
 // race: STATEMENT            anywhere: a real race, planted once the fix is made
 """
 
@@ -24,11 +26,11 @@ _RACE = re.compile(r"// race: ")
 
 
 def header(path):
-    return dict(re.findall(r"(?m)^// (\w+): (.*)", path.read_text()))
+    return dict(re.findall(r"(?m)^// (\w+): (.*)", path.read_text(encoding="utf-8")))
 
 
 def has_race(path):
-    return bool(_RACE.search(path.read_text()))
+    return bool(_RACE.search(path.read_text(encoding="utf-8")))
 
 
 def verdicts(path, *, race=False):
@@ -40,7 +42,7 @@ def verdicts(path, *, race=False):
     source = path
     if race:
         source = path.with_suffix(".raced")
-        source.write_text(_RACE.sub("", path.read_text()))
+        source.write_text(_RACE.sub("", path.read_text(encoding="utf-8")))
     traces = host.traces(source, launch, SEEDS)
     print(f"{source.name}\t{';'.join(traces[0].splitlines())}")
     return [replay(trace) for trace in traces]

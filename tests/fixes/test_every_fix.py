@@ -1,11 +1,12 @@
 """What must hold for every fix on offer, in every fixture and runnable kernel."""
 
+import re
 from collections import Counter
 
 import pytest
 
 from ascend_softsync import syntax
-from tests.fixes.kernels import HERE, RECIPES, TRAPS
+from tests.fixes.kernels import HERE, RECIPES, TRAPS, header
 from tests.fixes.memory import shape
 from tests.fixes.projects import COMPLETE, SUFFIXES, Sandbox
 from tests.harness import host
@@ -77,15 +78,18 @@ def test_every_fix(name, tmp_path):
     sandbox = Sandbox(tmp_path, *PROJECTS[name])
     diagnostics, damaged = sandbox.diagnostics(), damage(sandbox)
     if not (fixes := sandbox.fixes()):
+        for unit in units(sandbox):
+            host.compile_only(unit, *search_path(sandbox))
         assert not sandbox.fix_all()
         return
     before = program(sandbox)
+    revealed = header(PROJECTS[name][1][0]).get("reveals")
     for key, fix in fixes.items():
         print(fix.safety, fix.title.render())
         sandbox.apply(fix)
         assert damage(sandbox) == damaged
         assert program(sandbox) == before
-        check_findings(fix, diagnostics, sandbox.diagnostics())
+        check_findings(fix, diagnostics, [d for d in sandbox.diagnostics() if d.rule != revealed])
         assert key not in sandbox.fixes(), "a second run would change the text again"
         check_builds(fix, sandbox)
         sandbox.restore()
@@ -96,6 +100,24 @@ def test_every_fix(name, tmp_path):
         assert not tally(sandbox.diagnostics()) - tally(diagnostics)
         for unit in units(sandbox):
             host.compile_only(unit, *search_path(sandbox), host.SANITIZER)
+
+
+@pytest.mark.parametrize("name", ["cases/scan_traps.cpp", "cases/moving_index_lookup.cpp"])
+def test_report_as_a_soft_sync(name, tmp_path):
+    """The action on a loop or a write that is not flagged."""
+    sandbox = Sandbox(tmp_path, *PROJECTS[name])
+    (path,) = map(str, sandbox.sources)
+    starts = [
+        word.start() for word in re.finditer(rb"while|SetValue", sandbox.workspace.text(path).data)
+    ]
+    fixes = [fix for start in starts for fix in sandbox.workspace.manual_fixes(path, start)]
+    before = program(sandbox)
+    assert fixes
+    for fix in fixes:
+        sandbox.apply(fix)
+        assert program(sandbox) == before
+        check_builds(fix, sandbox)
+        sandbox.restore()
 
 
 def check_findings(fix, before, after):

@@ -42,15 +42,16 @@ def preprocessed(source, *flags):
 def traces(source, launch, seeds=(0,)):
     """Builds the kernel for the sanitizer and gives its trace under each schedule."""
     entry = (
-        "void host::Launch() {"
+        'extern "C" void Launch() { using namespace host;'
         f" [[maybe_unused]] const int card = Card(), cards = Cards(); {launch.call}; }}\n"
     )
     with tempfile.TemporaryDirectory() as folder:
-        code, program = f"{folder}/kernel.o", f"{folder}/kernel"
-        flags = SANITIZER, "-fsanitize=thread", "-fno-threadsafe-statics", "-c", "-o", code
+        # A library with nothing linked in is built in a fraction of a program's time.
+        kernel = f"{folder}/kernel.so"
+        flags = SANITIZER, "-fsanitize=thread", "-shared", "-fPIC", "-nostdlib", "-o", kernel
         _run(*_COMPILER, *flags, "-xc++", "-", stdin=_unit(source) + entry)
-        _run("g++", code, f"{_runtime().name}/runtime.o", "-pthread", "-o", program)
-        return [_run(program, launch.cards, launch.blocks, launch.kernel, seed) for seed in seeds]
+        command = f"{_runtime().name}/runtime", launch.cards, launch.blocks, launch.kernel
+        return [_run(*command, seed, kernel) for seed in seeds]
 
 
 def _unit(source):
@@ -61,7 +62,8 @@ def _unit(source):
 @cache
 def _runtime():
     folder = tempfile.TemporaryDirectory()
-    _run(*_COMPILER, "-c", HERE / "runtime.cpp", "-o", f"{folder.name}/runtime.o")
+    flags = "-rdynamic", "-pthread", "-ldl", "-o", f"{folder.name}/runtime"
+    _run(*_COMPILER, HERE / "runtime.cpp", *flags)
     return folder
 
 

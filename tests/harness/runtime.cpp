@@ -1,6 +1,6 @@
 // Runs a kernel with each core of each card as a thread, and prints its trace.
 //
-//     kernel CARDS BLOCKS aiv|mix SEED
+//     runtime CARDS BLOCKS aiv|mix SEED KERNEL.so
 //
 // One thread runs at a time and hands over at each GM access, so a seed fixes the whole run.
 // Kernels are compiled with -fsanitize=thread but linked against the hooks at the end of this file,
@@ -8,6 +8,7 @@
 //
 // A copy of the trace language always covers 256 bytes. Data addresses are therefore printed eight
 // times as large, with one statement for each block of 32 bytes.
+#include <dlfcn.h>
 #include <semaphore.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -202,7 +203,10 @@ void SyncAll(bool hardware)
 
 int main(int count, char **arguments)
 {
-    if (count != 5) Fail("usage: kernel CARDS BLOCKS aiv|mix SEED");
+    if (count != 6) Fail("usage: runtime CARDS BLOCKS aiv|mix SEED KERNEL.so");
+    void *kernel = dlopen(arguments[5], RTLD_NOW);
+    if (!kernel) Fail(dlerror());
+    const auto launch = (void (*)())dlsym(kernel, "Launch");
     cards = atoi(arguments[1]), blocks = atoi(arguments[2]), mix = !strcmp(arguments[3], "mix");
     if (cards < 1 || cards > (int)MAX_CARDS) Fail("too many cards");
     MapMemory();
@@ -217,10 +221,10 @@ int main(int count, char **arguments)
     for (Core &core : cores) {
         core.weight = seed && dice() % 2 ? 6 : 1;
         sem_init(&core.turn, 0, 0);
-        threads.emplace_back([&core] {
+        threads.emplace_back([&core, launch] {
             self = &core;
             AwaitTurn();
-            host::Launch();
+            launch();
             core.done = true;
             HandOver();
         });

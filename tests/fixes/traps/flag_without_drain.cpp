@@ -3,6 +3,7 @@
 // cards: 2
 // cores: 1
 // kernel: aiv
+// reveals: missing-drain
 #include "kernel_operator.h"
 #include "shmem.h"
 using namespace AscendC;

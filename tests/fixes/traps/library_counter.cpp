@@ -3,6 +3,7 @@
 // cards: 3
 // cores: 1
 // kernel: aiv
+// drops: sigwait 0x2000000000 GE 3
 #include "kernel_operator.h"
 #include "shmem.h"
 using namespace AscendC;

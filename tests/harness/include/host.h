@@ -31,6 +31,4 @@ void *Context();
 uint8_t *gm(int n);
 // A table of each card's window. Every card maps the windows at addresses of its own.
 uint8_t *windows();
-
-void Launch();
 }

@@ -45,6 +45,7 @@ inline void aclshmem_barrier_all()
     HOST_REPORT("npubar %d %ld 0 %d", host::Cards(), host::Blocks() * AscendC::GetTaskRation(), host::IsMix());
 }
 inline void aclshmemx_barrier_all_vec() { aclshmem_barrier_all(); }
+HOST_COMPILES_ONLY(void, aclshmemx_roce_barrier_all)
 
 inline void aclshmemx_signal_op(int32_t *signal, int32_t value, int operation, int pe)
 {

@@ -7,7 +7,9 @@ template <typename... Arguments> int Checked(Arguments...);
 #define CHECKED(...) Checked(__VA_ARGS__)
 #define MSTX_SOFT_SYNC_ADDR(tensor) (uint64_t)(tensor).GetPhyAddr()
 #define MSTX_SOFT_SYNC_WINDOW CHECKED
+#define MSTX_SOFT_SYNC_FOR_EACH(index, begin, end, ...) for (int64_t index = (begin); index < (end); ++index) __VA_ARGS__
 #else
+#define MSTX_SOFT_SYNC_FOR_EACH(...)
 #define CHECKED(...)
 #endif
 #define MSTX_SOFT_SYNC_FUSE_SCOPE_START CHECKED
@@ -21,3 +23,4 @@ template <typename... Arguments> int Checked(Arguments...);
 #define MSTX_SOFT_SYNC_CROSS_NPU_BARRIER_REPORT CHECKED
 #define MSTX_SOFT_SYNC_TOKEN_SET CHECKED
 #define MSTX_SOFT_SYNC_TOKEN_WAIT CHECKED
+#define MSTX_SOFT_SYNC_DRAIN CHECKED
