@@ -1,6 +1,6 @@
 """What a loop's syntax says, before anything is evaluated: what it changes, and if it can poll."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from ascend_softsync import ir
@@ -12,18 +12,20 @@ _ORDERINGS = ("<", "<=", ">", ">=", "!=")
 _ELEMENT_METHODS = ("GetValue", "SetValue")
 
 
+def outline(context: Context, function: ir.Function, loop: ir.Loop) -> "Outline":
+    known, later = _outlines(context, function)
+    if loop not in known:
+        known[loop] = later(lambda: Outline(context, function, loop))
+    return known[loop]
+
+
 @memoised
-def loops_in(context: Context, function: ir.Function) -> dict[ir.Loop, "Outline"]:
+def _outlines(
+    context: Context, function: ir.Function
+) -> tuple[dict[ir.Loop, "Outline"], Callable[[Callable[[], "Outline"]], "Outline"]]:
     """Filled as loops are asked about."""
     context.memo.depend_on(function)
-    return {}
-
-
-def outline(context: Context, function: ir.Function, loop: ir.Loop) -> "Outline":
-    known = loops_in(context, function)
-    if loop not in known:
-        known[loop] = Outline(context, function, loop)
-    return known[loop]
+    return {}, context.memo.later()
 
 
 def all_loops(statement: ir.Stmt) -> Iterator[ir.Loop]:
@@ -39,6 +41,7 @@ def all_loops(statement: ir.Stmt) -> Iterator[ir.Loop]:
 class Outline:
     def __init__(self, context: Context, function: ir.Function, loop: ir.Loop) -> None:
         self._context, self._function, self._loop = context, function, loop
+        self.may_poll = self._may_poll()
 
     @cached_property
     def _nodes(self) -> list[ir.Node]:
@@ -67,8 +70,7 @@ class Outline:
                     found.append((argument, call))
         return found
 
-    @cached_property
-    def may_poll(self) -> bool:
+    def _may_poll(self) -> bool:
         """Whether an exit may depend on memory that a round reads. Errs only towards yes."""
         loop = self._loop
         exits = _exit_tests(loop.body, leaves=True)

@@ -30,6 +30,19 @@ class Memo:
                 self._running.pop()
         return cast(_R, self._results[key])
 
+    def later(self) -> Callable[[Callable[[], _R]], _R]:
+        """For the result being computed, if it fills itself lazily: runs that work on its behalf."""
+        key = self._running[-1]
+
+        def run(compute: Callable[[], _R]) -> _R:
+            self._running.append(key)
+            try:
+                return compute()
+            finally:
+                self._running.pop()
+
+        return run
+
     def forget(self, sources: Iterable[Hashable]) -> None:
         stale = list(sources)
         while stale:

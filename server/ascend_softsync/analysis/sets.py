@@ -10,7 +10,7 @@ from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.evaluation import flow_of
 from ascend_softsync.analysis.flow import Access, Frame, Local, Site, Value, walk
 from ascend_softsync.analysis.memo import memoised
-from ascend_softsync.analysis.terms import LOADED, PARAMETER, RANK, Atom, Number
+from ascend_softsync.analysis.terms import COMPARISONS, LOADED, PARAMETER, RANK, Atom, Number
 from ascend_softsync.analysis.waits import Wait, waits_in
 
 _ONE_BLOCK = 128
@@ -30,6 +30,7 @@ class Pairing:
     polls: list[Use]
     pairs: list[Pair]
     resets: list[Use]
+    rivals: bool = False  # a larger write starts at the flag too, and was taken for payload
 
 
 @memoised
@@ -53,6 +54,7 @@ def _pairing(context: Context, wait: Wait) -> Pairing:
 def _among(context: Context, wait: Wait, polls: list[Use], candidates: list[Use]) -> Pairing:
     pairs: list[Pair] = []
     resets: dict[Use, None] = {}
+    rivals = False
     for poll in polls:
         matches = []
         for write in candidates:
@@ -61,10 +63,12 @@ def _among(context: Context, wait: Wait, polls: list[Use], candidates: list[Use]
                     resets[write] = None
                 else:
                     matches.append((write, quality))
-        pairs += [
-            Pair(write, poll, quality, _site(write)) for write, quality in _best(matches, poll)
-        ]
-    return Pairing(wait, polls, pairs, list(resets))
+        best = _best(matches, poll)
+        rivals = rivals or any(
+            quality > Match.LOOSE and (w, quality) not in best for w, quality in matches
+        )
+        pairs += [Pair(write, poll, quality, _site(write)) for write, quality in best]
+    return Pairing(wait, polls, pairs, list(resets), rivals)
 
 
 def _best(matches: list[tuple[Use, Match]], poll: Use) -> list[tuple[Use, Match]]:
@@ -136,6 +140,8 @@ def _is_reset(context: Context, write: Use, poll: Use, wait: Wait) -> bool:
     value = written_value(context, write)
     if value == 0 and not access.adds:
         return not _ends_on_zero(wait)
+    if value is not None and not access.adds and _never_ends(context, wait, value, access):
+        return True
     if value is not None or access.rank or crosses_cards(write, poll) or access.adds:
         return False
     # Nobody waits for what the waiter itself writes over the slot that it has just seen.
@@ -205,6 +211,25 @@ def _ends_on_zero(wait: Wait) -> bool:
         if poll.how == "cas" or (poll.how == "atomic" and not poll.api.adds if poll.api else False):
             return True
     return any(c.comparison in ("==", "<=") and not c.target.sum.terms for c in conditions(wait))
+
+
+def _never_ends(context: Context, wait: Wait, value: Number, write: Access) -> bool:
+    """Whether the wait is for other constants. Bits written as one type and read as another may do."""
+    poll = wait.polls[0]
+    if wait.library:
+        tests = [(poll.comparison, poll.value)] if poll.comparison and poll.value else []
+    else:
+        found = conditions(wait)
+        plain = all(
+            any(c.way is way and not c.reading.offset.terms for c in found) for way in wait.arrivals
+        )
+        tests = [(c.comparison, c.target) for c in found] if plain else []
+    if not tests or write.address.sort.element != poll.address.sort.element:
+        return False
+    wanted = [
+        (comparison, fields.expand(context, target.sum).constant) for comparison, target in tests
+    ]
+    return all(t is not None and not COMPARISONS[c](value, t) for c, t in wanted)
 
 
 def _through_one_tensor(context: Context, wait: Wait, polls: list[Use]) -> list[Pair]:

@@ -138,6 +138,7 @@ class Finder:
 
     def __init__(self, context: Context, flow: Flow) -> None:
         self._context, self._flow = context, flow
+        self._later = context.memo.later()
         self._judged: dict[Step, Wait | None] = {}
 
     def wait(self, step: Step) -> Wait | None:
@@ -146,7 +147,7 @@ class Finder:
         if not isinstance(step, Loop):
             return None
         if step not in self._judged:
-            self._judged[step] = self._judge(step) if step.may_poll else None
+            self._judged[step] = self._later(lambda: self._judge(step)) if step.may_poll else None
         return self._judged[step]
 
     def _waits(self, loop: Loop) -> bool:

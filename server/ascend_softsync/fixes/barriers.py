@@ -26,9 +26,18 @@ def place(plan: Plan, protocol: Protocol) -> None:
             wait_side.surround(plan, wait, partial(report, plan, sets[0], wait))
 
 
-def _pipe_all(arrival: SetPoint) -> str:
-    """A barrier publishes nothing without it, but it must not vouch for data that races."""
-    return flag(draining.pending_at_set(arrival) != "racing")
+def _pipe_all(plan: Plan, arrival: SetPoint) -> str:
+    """A barrier publishes nothing without it, but it must not vouch for a copy in flight."""
+    writing, reading = draining.pending_at_set(arrival), draining.in_flight(arrival, "MTE2")
+    if writing == "racing":
+        plan.assume("undrained")
+    if writing == "racing" or reading == "yes":
+        return flag(False)
+    if writing == "queued":
+        plan.assume("drain")
+    if writing == "unknown" or reading == "maybe":
+        plan.assume("drained")
+    return flag(True)
 
 
 def _on_one_card(
@@ -39,7 +48,12 @@ def _on_one_card(
         plan.assume("one-kind")
     elif kind is None:
         return [
-            macro("CROSS_CORE_BARRIER_REPORT_EX", plan.todo("one-kind"), "true", _pipe_all(arrival))
+            macro(
+                "CROSS_CORE_BARRIER_REPORT_EX",
+                plan.todo("one-kind"),
+                "true",
+                _pipe_all(plan, arrival),
+            )
         ]
     try:
         count, everyone = (_total if arrival.step.adds else _scanned)(plan, arrival, point, speller)
@@ -47,7 +61,7 @@ def _on_one_card(
         if plan.strict:
             raise
         count, everyone = plan.todo("core-count"), True
-    report = macro("CROSS_CORE_BARRIER_REPORT_EX", count, "true", _pipe_all(arrival))
+    report = macro("CROSS_CORE_BARRIER_REPORT_EX", count, "true", _pipe_all(plan, arrival))
     return [report if everyone else macro("WHEN", f"{CORE} < {operand(count)}", report)]
 
 
@@ -101,4 +115,4 @@ def _between_cards(
             cards, cores = "aclshmem_n_pes()", "1"
     plan.assume("all-cards")
     counts = (cards or plan.todo("card-count"), cores or plan.todo("cores-per-card"))
-    return [macro("CROSS_NPU_BARRIER_REPORT", *counts, "true", _pipe_all(arrival))]
+    return [macro("CROSS_NPU_BARRIER_REPORT", *counts, "true", _pipe_all(plan, arrival))]

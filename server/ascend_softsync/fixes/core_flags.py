@@ -8,15 +8,16 @@ from ascend_softsync.analysis.addresses import pitch as pitch_of
 from ascend_softsync.analysis.conditions import Condition
 from ascend_softsync.analysis.flow import Access, Value
 from ascend_softsync.analysis.protocols import Protocol
+from ascend_softsync.analysis.sets import exclusive
 from ascend_softsync.analysis.shapes import reads_many
 from ascend_softsync.analysis.terms import CORE as CORE_TRAIT
 from ascend_softsync.analysis.terms import NEGATED, ONE, SLOT, Atom, Number, of
-from ascend_softsync.fixes import draining, keys, set_side, slots, values, wait_side
+from ascend_softsync.fixes import keys, set_side, slots, values, wait_side
 from ascend_softsync.fixes.kernel_type import core_kind, kernel_type
 from ascend_softsync.fixes.plan import CORE, Plan, flag, macro
 from ascend_softsync.fixes.points import Point, SetPoint, WaitPoint, set_points, wait_points
 from ascend_softsync.fixes.signals import access_of
-from ascend_softsync.fixes.spelling import Speller, Unspellable
+from ascend_softsync.fixes.spelling import Speller, Unspellable, as_integer, operand
 
 _CORE = Atom("core", "core", CORE_TRAIT)
 CORE_COUNT = of(Atom("name", "core count"))
@@ -49,8 +50,9 @@ class CoreFlags:
 
     def place(self) -> None:
         plan = self.plan
-        if not all(point.function.kernel for point in (*self.sets, *self.waits)):
-            plan.assume("only-writers")
+        set_side.state_assumptions(plan, self.sets, self.waits)
+        if self.rounds.kind == "fixed" and any(map(set_side.repeats, self.sets)):
+            plan.assume("rounds-alike")
         done = [point for point in self.sets if point.reports(reports.OF_A_SET)]
         reported = [point for point in self.waits if point.side.coverage.reported]
         self.clash = not all(
@@ -84,9 +86,7 @@ class CoreFlags:
             if self.rounds.kind == "value"
             else "0"
         )
-        drains = draining.pending_at_set(point) == "queued" or set_side.carries_payload(point)
-        if drains:
-            plan.assume("drain")
+        drains = set_side.needs_drain(plan, point)
 
         def report(place: str, consumer: str) -> str:
             return macro(
@@ -100,7 +100,7 @@ class CoreFlags:
         if len(consumers) == 1 and (consumer := consumers.pop()) is not None and not pitch:
             return [f"{report(place, str(consumer))};"]
         if pitch:
-            place = f"(uint64_t)({place}) + mstxCore * {int(pitch)}"
+            place = f"{as_integer(place)} + mstxCore * {int(pitch)}"
         elif self._fills_several(point, speller):
             place = plan.todo("flag-word")
         count = "AscendC::GetBlockNum()" if plan.mix is False else "2 * AscendC::GetBlockNum()"
@@ -129,12 +129,24 @@ class CoreFlags:
         place = plan.todo("each-arrival") if point.wait.progress else self._place(speller, poll)
         turn = plan.field("core-round", partial(self._round, point, speller))
         kinds = {core_kind(one, one.step) for one in self.sets}
+        consumer = CORE if self._alone(point) else plan.todo("consumer")
         slot = "AIC_SLOT" if kinds == {"aic"} else "AIV_SLOT"
 
         def report(place: str, producer: str) -> str:
             known = len(kinds) == 1 and None not in kinds and self.protocol.scope == "core"
-            peer = macro(slot, producer) if known else plan.todo("producer-slot")
-            return macro("CROSS_CORE_WAIT_FLAG_REPORT", macro("EVENT_ID", place, turn, CORE), peer)
+            peer = (
+                macro(slot, producer)
+                if known
+                else plan.todo("producer-slot" if self.plan.mix is not None else "producer-kind")
+            )
+            call = macro(
+                "CROSS_CORE_WAIT_FLAG_REPORT", macro("EVENT_ID", place, turn, consumer), peer
+            )
+            return (
+                macro("WHEN", f"{operand(turn)} != 0", call)
+                if self.rounds.may_start_at_zero(point)
+                else call
+            )
 
         if any(one.step.adds for one in self.sets):
             count = plan.field("producer-count", partial(self._adders, point, speller))
@@ -151,13 +163,34 @@ class CoreFlags:
                 pitch_of(self.sets[0].pairs[0].write.address),
             ):
                 raise Unspellable
-            count, at = polled.count, f"(uint64_t)({place}) + mstxSlot * {polled.stride}"
+            count, at = polled.count, f"{as_integer(place)} + mstxSlot * {polled.stride}"
             return [macro("FOR_EACH", "mstxSlot", "0", count, report(at, _plus("mstxSlot", first)))]
         except Unspellable:
             if plan.strict:
                 raise
             each = report(plan.todo("place"), plan.todo("producer"))
             return [macro("FOR_EACH", "mstxSlot", "0", plan.todo("slot-count"), each)]
+
+    def _alone(self, point: WaitPoint) -> bool:
+        """Whether the core's index names this wait alone. Two waits cannot share one set."""
+        if self.plan.mix and core_kind(point, point.wait.polls[0]) is None:
+            return False
+        mine = {pair.site.node for pair in point.side.pairing.pairs}
+        for other in self.waits:
+            if other is not point and mine & {pair.site.node for pair in other.side.pairing.pairs}:
+                cores = [
+                    only.sum.constant if (only := only_core(p)) else None for p in (point, other)
+                ]
+                apart = other.flow is point.flow and exclusive(point.step.site, other.step.site)
+                targets = [[t.sum.constant for _, t in values.expected(p)] for p in (point, other)]
+                by_value = (
+                    self.rounds.kind == "value"
+                    and None not in targets[0] + targets[1]
+                    and targets[0] != targets[1]
+                )
+                if not (apart or by_value or (None not in cores and cores[0] != cores[1])):
+                    return False
+        return True
 
     def _round(self, point: WaitPoint, speller: Speller) -> str:
         """A wait uses its set up, so each pass needs a round of its own."""

@@ -3,50 +3,79 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from ascend_softsync.analysis.flow import Access, Event, Invoke, Step
+from ascend_softsync.analysis.callers import calls_to
+from ascend_softsync.analysis.context import Context
+from ascend_softsync.analysis.flow import Access, Event, Flow, Invoke, Step
 from ascend_softsync.analysis.sets import exclusive
 from ascend_softsync.fixes.points import Point
 
+InFlight = Literal["no", "maybe", "yes"]
 Pending = Literal[
     "nothing",  # a drain lies between the data and the flag, or the data is scalar
     "queued",  # the flag follows the data on MTE3
     "racing",  # nothing orders the two, so the hazard may be real
+    "unknown",  # the flag is scalar, and code that was not read may have left a copy running
 ]
+_RISK: tuple[InFlight, ...] = ("no", "maybe", "yes")
+_DEEPEST_CALLER = 3
 
 
-def earlier(point: Point) -> Iterator[Step]:
-    """The steps that may run before the point in its function, latest first."""
-    order, site = point.flow.order, point.step.site
-    return (
-        step
-        for step in reversed(order[: order.index(point.step)])
-        if not exclusive(step.site, site)
-    )
+def earlier(flow: Flow, step: Step) -> Iterator[Step]:
+    """The steps that may run before one in its function, latest first."""
+    before = reversed(flow.order[: flow.order.index(step)])
+    return (other for other in before if not exclusive(other.site, step.site))
 
 
 def pending_at_set(point: Point) -> Pending:
-    step = point.step
-    by_dma = isinstance(step, Access) and step.how == "copy"
-    for before in earlier(point):
-        if _drains(before, "MTE3", "S") and _on_every_path(before, point):
-            return "nothing"
-        if isinstance(before, Access) and before.kind == "write" and before.how == "copy":
-            return "queued" if by_dma else "racing"
-        if isinstance(before, Invoke) and before.body is None and by_dma:
-            return "queued"
-    # The data, if there is any, was written before this function began.
-    return "queued" if by_dma and not point.function.kernel else "nothing"
+    writing = in_flight(point, "MTE3", "S")
+    if writing == "no":
+        return "nothing"
+    if isinstance(point.step, Access) and point.step.how == "copy":
+        return "queued"
+    return "racing" if writing == "yes" else "unknown"
 
 
-def leans_on_poll(point: Point, pipes: set[str]) -> bool:
-    """Whether earlier work on one of the pipes has no drain but those inside the poll."""
-    waiting = set(pipes)
-    for before in earlier(point):
-        waiting -= {pipe for pipe in waiting if _drains(before, pipe, "")}
-        if isinstance(before, Access) and before.how == "copy":
-            if ("MTE2" if before.kind == "read" else "MTE3") in waiting:
-                return True
-    return False
+def in_flight(point: Point, pipe: str, into: str = "") -> InFlight:
+    """Whether a GM copy on the pipe may not have been waited for, by `into` or by any pipe."""
+    return _in_flight(point.context, point.flow, point.step, pipe, into, 0)
+
+
+def _in_flight(
+    context: Context, flow: Flow, step: Step, pipe: str, into: str, depth: int
+) -> InFlight:
+    kind = {"MTE2": "read", "MTE3": "write"}.get(pipe)
+    for before in earlier(flow, step):
+        on_every_path = all(guard in step.site.guards for guard in before.site.guards)
+        if _drains(before, pipe, into) and on_every_path:
+            return "no"
+        if isinstance(before, Access) and before.kind == kind and before.how == "copy":
+            if not _drained_in_its_arm(flow, before, step, pipe, into):
+                return "yes"
+        elif isinstance(before, Invoke) and before.body is None and _may_copy(context, before):
+            return "maybe"
+    if flow.function.kernel:
+        return "no"
+    callers = calls_to(context, flow.function)
+    if not callers.calls or not callers.complete or depth == _DEEPEST_CALLER:
+        return "maybe"
+    above = (_in_flight(context, c.flow, c.step, pipe, into, depth + 1) for c in callers.calls)
+    return max(above, key=_RISK.index)
+
+
+def _drained_in_its_arm(flow: Flow, copy: Access, end: Step, pipe: str, into: str) -> bool:
+    between = flow.order[flow.order.index(copy) : flow.order.index(end)]
+    return any(
+        _drains(step, pipe, into) and all(guard in copy.site.guards for guard in step.site.guards)
+        for step in between
+    )
+
+
+def _may_copy(context: Context, call: Invoke) -> bool:
+    """Only a function that binds addresses and calls nothing else of its class is sure not to."""
+    callee = call.callee
+    others = [method for method in context.methods_named_in(callee) if method is not callee]
+    copies = any(context.mentions(callee, word) for word in ("DataCopy", "DataCopyPad"))
+    return copies or bool(others) or not context.mentions(callee, "SetGlobalBuffer")
 
 
 def _drains(step: Step, pipe: str, into: str) -> bool:
@@ -57,7 +86,3 @@ def _drains(step: Step, pipe: str, into: str) -> bool:
     return step.api.kind in ("sync-all", "barrier") or (
         step.api.kind == "drain" and step.detail == "ALL"
     )
-
-
-def _on_every_path(step: Step, point: Point) -> bool:
-    return all(guard in point.step.site.guards for guard in step.site.guards)

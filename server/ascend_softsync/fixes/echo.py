@@ -7,6 +7,7 @@ from ascend_softsync.analysis.evaluation import flow_of
 from ascend_softsync.analysis.flow import Event, Flow, Invoke, Report
 from ascend_softsync.analysis.fusing import fusing_of
 from ascend_softsync.analysis.protocols import Protocol
+from ascend_softsync.analysis.terms import CORE, FIELD
 from ascend_softsync.fixes.placement import CannotPlace, Placer
 from ascend_softsync.fixes.plan import Plan, macro
 
@@ -53,24 +54,39 @@ def place(plan: Plan, protocol: Protocol) -> None:
 
 
 def _kernel_around(context: Context, functions: list[ir.Function]) -> list[ir.Function] | None:
-    """The classes of these functions, or the callers of free ones, and all that those call."""
-    found = list(dict.fromkeys(functions))
-    for function in found:
+    """The code that runs in one launch with these functions, as far as it may hold a `SyncAll`."""
+    found = dict.fromkeys(functions)
+    climbing = list(found)
+    for function in climbing:
         if cls := context.symbols.class_of(function):
-            more = context.symbols.family(cls)
-        else:
-            more = [call.flow.function for call in calls_to(context, function).calls]
-        found += [other for other in dict.fromkeys(more) if other not in found]
-        if len(found) > _MOST_FUNCTIONS:
-            return None
-    for function in found:
-        callees = (
-            step.callee for step in flow_of(context, function).order if isinstance(step, Invoke)
-        )
-        found += [callee for callee in dict.fromkeys(callees) if callee not in found]
-        if len(found) > _MOST_FUNCTIONS:
-            return None
-    return found
+            found.update(dict.fromkeys(context.symbols.family(cls)))
+        for call in calls_to(context, function).calls:
+            if (caller := call.flow.function) not in climbing:
+                climbing.append(caller)
+            # The other arms of a kernel are other launches.
+            beside = (
+                s
+                for s in call.flow.order
+                if isinstance(s, Invoke) and not _other_launch(s, call.step)
+            )
+            found.update(dict.fromkeys(s.callee for s in beside if _may_sync(context, s.callee)))
+    pending = [function for function in found if function not in climbing or not function.kernel]
+    for function in pending:
+        if _may_sync(context, function) and len(pending) <= _MOST_FUNCTIONS:
+            callees = (s.callee for s in flow_of(context, function).order if isinstance(s, Invoke))
+            pending += [callee for callee in dict.fromkeys(callees) if callee not in pending]
+    return list(dict.fromkeys([*climbing, *pending])) if len(pending) <= _MOST_FUNCTIONS else None
+
+
+def _other_launch(step: Invoke, ours: Invoke) -> bool:
+    """Whether a test that is the same on every core parts the two calls."""
+    truths = dict(ours.site.guards)
+    parting = [test for test, truth in step.site.guards if truths.get(test, truth) != truth]
+    return any(not test.sum.traits & (CORE | FIELD) for test in parting)
+
+
+def _may_sync(context: Context, function: ir.Function) -> bool:
+    return b"SyncAll" in context.program.text(function.path).data
 
 
 def _echoed(flow: Flow, sync: Event) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import combinations
 
 from ascend_softsync import ir
 from ascend_softsync.analysis import reports
@@ -21,7 +22,7 @@ from ascend_softsync.analysis.flow import (
     walk,
 )
 from ascend_softsync.analysis.protocols import SetSide, WaitSide
-from ascend_softsync.analysis.sets import Pair
+from ascend_softsync.analysis.sets import Pair, exclusive
 from ascend_softsync.analysis.waits import Wait, finder_of
 from ascend_softsync.fixes.spelling import Speller
 
@@ -69,11 +70,14 @@ class Point:
         while len(sites) < _MOST_CALLS and (calls := calls_to(self.context, function).calls):
             # A kernel often has one call for each data type, of which one runs.
             if len(calls) > 1:
-                return (
-                    sites
-                    if all(c.flow.function.kernel and not c.step.site.loops for c in calls)
-                    else None
+                pairs = combinations(calls, 2)
+                apart = all(
+                    a.flow is not b.flow or exclusive(a.step.site, b.step.site) for a, b in pairs
                 )
+                at_top = all(
+                    call.flow.function.kernel and not call.step.site.loops for call in calls
+                )
+                return sites if apart and at_top else None
             sites.append(calls[0].step.site)
             function = calls[0].flow.function
         return sites
@@ -104,11 +108,29 @@ def set_points(context: Context, side: SetSide, usable: Callable[[Point], bool])
     found: dict[ir.Node, SetPoint] = {}
     for pair in side.pairs:
         levels = list(_levels(context, pair))
-        point = next((point for point in levels if usable(point)), levels[0])
+        shared = len(levels) > 1 and _has_other_uses(context, side)
+        point = next((point for point in levels[shared:] if usable(point)), levels[0])
         known = found.get(point.site.node, point)
         pairs = (*known.pairs, pair) if known is not point else (pair,)
         found[point.site.node] = SetPoint(context, known.flow, known.step, pairs)
     return list(found.values())
+
+
+def _has_other_uses(context: Context, side: SetSide) -> bool:
+    """Whether some call to the set's function writes something else, which a scope would hide."""
+    writes = [pair.write for pair in side.pairs] + [
+        r for wait in side.waits for r in wait.pairing.resets
+    ]
+    if any(write.flow.function is side.site.function and not write.calls for write in writes):
+        return False
+    ours = {
+        site.node
+        for w in writes
+        for site in (*w.step.site.chain(), *(c.step.site for c in w.calls))
+    }
+    return any(
+        call.step.site.node not in ours for call in calls_to(context, side.site.function).calls
+    )
 
 
 def _levels(context: Context, pair: Pair) -> Iterator[SetPoint]:

@@ -7,9 +7,11 @@ from ascend_softsync.analysis import buffers
 from ascend_softsync.analysis.flow import Access, Event, Invoke, walk
 from ascend_softsync.analysis.fusing import fusing_of
 from ascend_softsync.analysis.sets import is_small
+from ascend_softsync.analysis.terms import LOADED, VARYING
+from ascend_softsync.fixes import draining
 from ascend_softsync.fixes.placement import CannotPlace
 from ascend_softsync.fixes.plan import END, START, Plan
-from ascend_softsync.fixes.points import Point, SetPoint
+from ascend_softsync.fixes.points import Point, SetPoint, WaitPoint
 
 _WORD = 8
 
@@ -17,6 +19,8 @@ _WORD = 8
 def carries_payload(point: SetPoint) -> bool:
     """Whether the write holds data beside the flag, which a scope would hide from racecheck."""
     access = point.step
+    if access.api and access.api.kind == "signal":
+        return access.api.address > 0  # a put that signals
     if access.how != "copy" or access.source is None:
         return False
     write = point.pairs[0].write
@@ -38,6 +42,42 @@ def carries_payload(point: SetPoint) -> bool:
             value.parts if value.operator == "either" else [value.source] if value.source else []
         )
     return not is_small(write)
+
+
+def needs_drain(plan: Plan, point: SetPoint) -> bool:
+    """Whether the report must first wait for the pipes, as the real code does in its own way."""
+    pending = draining.pending_at_set(point)
+    if pending == "racing":
+        plan.assume("undrained")
+    if point.step.reported or not (
+        pending == "queued" or carries_payload(point) or _hides_drain(point)
+    ):
+        return False
+    plan.assume("drain")
+    return True
+
+
+def repeats(point: SetPoint) -> bool:
+    """Whether one core may write one slot more than once."""
+    address = point.pairs[0].write.address
+    moves = (address.offset.traits | (address.owner.traits if address.owner else 0)) & (
+        VARYING | LOADED
+    )
+    return not point.once() and not moves
+
+
+def state_assumptions(plan: Plan, sets: Sequence[SetPoint], waits: Sequence[WaitPoint]) -> None:
+    """Only within one kernel's own text, with no rival write, are the sets shown surely all."""
+    in_kernel = all(point.function.kernel for point in (*sets, *waits))
+    if not in_kernel or any(point.side.pairing.rivals for point in waits):
+        plan.assume("only-writers")
+
+
+def _hides_drain(point: SetPoint) -> bool:
+    """Whether a scope round a helper's call would hide the helper's own all-pipe barrier."""
+    call = point.outer
+    steps = walk(call.body or ()) if isinstance(call, Invoke) else ()
+    return any(isinstance(s, Event) and s.api.kind == "drain" and s.detail == "ALL" for s in steps)
 
 
 def surround(plan: Plan, point: SetPoint, lines: Sequence[str]) -> None:

@@ -11,7 +11,7 @@ from ascend_softsync.analysis.protocols import Protocol
 from ascend_softsync.analysis.sets import crosses_cards
 from ascend_softsync.analysis.shapes import reads_many
 from ascend_softsync.analysis.terms import COMPARISONS, ONE, RANK, Atom, of
-from ascend_softsync.fixes import draining, keys, set_side, slots, values, wait_side
+from ascend_softsync.fixes import keys, set_side, slots, values, wait_side
 from ascend_softsync.fixes.plan import DRAIN, Plan, macro
 from ascend_softsync.fixes.points import Point, SetPoint, WaitPoint, set_points, wait_points
 from ascend_softsync.fixes.spelling import Speller, Unspellable, operand
@@ -110,8 +110,7 @@ def plain_signals(plan: Plan, protocol: Protocol) -> None:
         plan.assume("same-address")
     if not is_set_once(sides):
         plan.assume("no-reuse")
-    if not all(point.function.kernel for point in sides.points):
-        plan.assume("only-writers")
+    set_side.state_assumptions(plan, sides.sets, sides.waits)
     offset = values.word_offset(sides.waits)
     for point in sides.sets:
         if point.step.reported or point.reports(("signal-set",)):
@@ -185,11 +184,7 @@ def _plain_wait(sides: Sides, point: WaitPoint, speller: Speller, _: list[Condit
 
 
 def _drain(plan: Plan, point: SetPoint) -> list[str]:
-    queued = draining.pending_at_set(point) == "queued"
-    if point.step.reported or not (queued or set_side.carries_payload(point)):
-        return []
-    plan.assume("drain")
-    return [DRAIN]
+    return [DRAIN] if set_side.needs_drain(plan, point) else []
 
 
 class Tokens:
@@ -209,7 +204,10 @@ class Tokens:
     def place(self) -> None:
         plan, sides = self.plan, self.sides
         plan.assume("only-writers")
-        if self.rounds.kind == "fixed" and not all(point.once() for point in sides.waits):
+        reused = any(map(set_side.repeats, sides.sets)) or not all(
+            point.once() for point in sides.waits
+        )
+        if self.rounds.kind == "fixed" and reused:
             plan.assume("rounds-alike")
         sets = {point: self._set(point) for point in sides.sets}
         done = [point for point in sides.sets if point.reports(reports.OF_A_SET)]

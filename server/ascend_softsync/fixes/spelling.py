@@ -15,11 +15,14 @@ from ascend_softsync.analysis.flow import (
     Cell,
     Define,
     Environment,
+    Event,
     Flow,
     Frame,
     Invoke,
     Local,
     Path,
+    Report,
+    Unseen,
     Value,
     walk,
 )
@@ -321,9 +324,18 @@ def _operands(value: Value, node: ir.Expr, frame: Frame) -> Iterator[tuple[ir.Ex
 
 def _require_no_effect(frame: Frame) -> None:
     for step in walk(frame.steps):
-        shared = isinstance(step, Define) and isinstance(step.cell, tuple) and step.cell[0] == THIS
-        memory = isinstance(step, Access) and (step.kind != "read" or step.how != "plain")
-        if shared or memory or (isinstance(step, Invoke) and step.body is None):
+        if isinstance(step, Define):
+            owner = step.cell[0] if isinstance(step.cell, tuple) else step.cell
+            harmless = isinstance(owner, Frame | ir.Node) or (
+                isinstance(owner, Local) and owner.frame.depth >= frame.depth
+            )
+        elif isinstance(step, Access):
+            harmless = step.kind == "read" and step.how == "plain"
+        else:
+            harmless = not isinstance(step, Event | Report | Unseen) and not (
+                isinstance(step, Invoke) and step.body is None
+            )
+        if not harmless:
             raise Unspellable
 
 

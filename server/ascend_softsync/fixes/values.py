@@ -81,7 +81,16 @@ class Rounds:
 
     def matching(self, point: WaitPoint) -> Value | None:
         """The wait's own target, if a set writes that same expression."""
-        options = [target for comparison, target in expected(point) if comparison in ("==", ">=")]
+        # A set that skips rounds need not write the very number that `>=` asks for.
+        guards = (
+            fields.expand(p.context, test.sum)
+            for p in self.values
+            for test, _ in p.step.site.guards
+        )
+        allowed = (
+            ("==",) if any(test.traits & (VARYING | LOADED) for test in guards) else ("==", ">=")
+        )
+        options = [target for comparison, target in expected(point) if comparison in allowed]
         sums = ((target, fields.expand(point.context, target.sum)) for target in options)
         return next((target for target, total in sums if total in self.known and total.terms), None)
 
@@ -108,7 +117,12 @@ class Rounds:
                 not speller.buffers and not all(c.reading.poll.how != "copy" for c in ended)
             ):
                 raise
-            return self._narrowed(speller.text(same), same), False
+            return self._narrowed(speller.text(same), same), self.may_start_at_zero(point)
+
+    def may_start_at_zero(self, point: WaitPoint) -> bool:
+        """Whether `>=` may be asked for zero, which it grants before any set."""
+        targets = [target.sum for comparison, target in expected(point) if comparison == ">="]
+        return self.kind == "value" and any(total.terms.get((), 0) < 1 for total in targets)
 
     def of_target(self, speller: Speller, target: Value) -> str:
         return self._narrowed(speller.text(target), target)

@@ -4,7 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from ascend_softsync import ir
-from ascend_softsync.analysis.conditions import Condition, conditions, outcome
+from ascend_softsync.analysis.conditions import (
+    Condition,
+    alternatives,
+    conditions,
+    outcome,
+    reading,
+)
 from ascend_softsync.analysis.dependence import Exit
 from ascend_softsync.analysis.evaluation.library import CLOCK
 from ascend_softsync.analysis.flow import (
@@ -69,7 +75,9 @@ def scope_reads_only(plan: Plan, point: WaitPoint, loop: Loop, always: bool = Fa
         for s in steps
         if isinstance(s, Event) and s.api.kind == "pipe-wait"
     }
-    if not must and (_drain(point) or not draining.leans_on_poll(point, pipes)):
+    if not must and (
+        _drain(point) or all(draining.in_flight(point, pipe) != "yes" for pipe in pipes)
+    ):
         return False
     statements = dict.fromkeys(_in_function(poll) for poll in point.wait.polls)
     if all(isinstance(statement, ir.Evaluate | ir.Declare) for statement in statements):
@@ -145,7 +153,7 @@ def _drain(point: WaitPoint) -> list[str]:
 def _primer(point: WaitPoint, loop: Loop) -> ir.Stmt:
     """The loop, or the statement just before it if that reads the flag a first time."""
     first, flag = loop.site.statement, {poll.target for poll in point.wait.polls}
-    for step in draining.earlier(point):
+    for step in draining.earlier(point.flow, point.step):
         statement = _in_function(step)
         if statement is first or not isinstance(step, Access | Event | Jump | Loop):
             continue
@@ -223,10 +231,35 @@ def _lines(
     speller.buffers = buffers
     ended = [condition for condition in conditions(point.wait) if condition.way in ways]
     calls = reporter(speller, ended)
-    if outcomes - {"arrived"}:
+    if _may_skip(point):
+        calls = [macro("WHEN", plan.todo("polled"), call) for call in calls]
+    elif outcomes - {"arrived"}:
         success = plan.field("success", lambda: _success(speller, ended))
         calls = [macro("WHEN", success, call) for call in calls]
     return [f"{call};" for call in calls]
+
+
+def _may_skip(point: WaitPoint) -> bool:
+    """Whether a value from before the loop, which is no flag's, may end it at once."""
+    loop = point.step
+    if not isinstance(loop, Loop) or loop.entry is None or loop.entry.sum.constant:
+        return False
+    flag = {poll.target for poll in point.wait.polls}
+    reads = tuple(
+        s
+        for s in point.flow.order
+        if isinstance(s, Access) and s.kind == "read" and s.target in flag
+    )
+    sides = [
+        side for reason in alternatives(loop.entry, False) for _, *both in reason for side in both
+    ]
+    return any(
+        isinstance(side.cell, tuple)
+        and point.wait.depends(side)
+        and side.sum.constant is None
+        and not reading(side, reads)
+        for side in sides
+    )
 
 
 def _success(speller: Speller, ended: list[Condition]) -> str:

@@ -45,6 +45,10 @@ def message(key: str, /, **arguments: Argument) -> Message:
     return Message(key, tuple(arguments.items()))
 
 
+def all_in(area: str) -> list[Message]:
+    return [Message(f"{area}.{name}") for name in _texts(area)]
+
+
 def language_of(locale: str | None) -> Language:
     """The language for a locale such as `zh-cn` or `zh_CN.UTF-8`."""
     return "zh" if locale and locale.lower().startswith("zh") else "en"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ascend_softsync import syntax
 from ascend_softsync.analysis.symbols import qualified
 from ascend_softsync.diagnostics.model import Diagnostic
-from ascend_softsync.messages import message
+from ascend_softsync.messages import Message, all_in, message
 from ascend_softsync.rules.subject import Subject
 from ascend_softsync.source.location import Span
 
@@ -28,7 +28,12 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
         function = next((f for f in subject.functions if f.start <= start < f.end), None)
         yield Diagnostic(
             "unfilled-placeholder",
-            message("sync.placeholder", what=what),
+            message("sync.placeholder", what=_translatable(what)),
             Span(subject.path, start, match.end()),
             function=qualified(function) if function else "",
         )
+
+
+def _translatable(what: str) -> Message | str:
+    """The source holds our placeholders in English; the message may be in another language."""
+    return next((text for text in all_in("placeholder") if text.render() == what), what)

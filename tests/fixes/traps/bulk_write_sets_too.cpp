@@ -1,4 +1,5 @@
 // On one path the flag arrives as the head of a larger put.
+// unless: is among the sets shown
 // launch: bulk_write_sets_too(gm(0), gm(1), 1)
 // cards: 2
 // cores: 1
