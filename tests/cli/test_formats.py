@@ -121,6 +121,13 @@ def test_map(cli):
     ]
 
 
+def test_map_lists_a_shared_set_once(cli):
+    [protocol] = cli("map --json", {**TWO_FILES, "op/again.cpp": TWO_FILES["op/ring.cpp"]}).json[
+        "protocols"
+    ]
+    assert [side["path"] for side in protocol["waits"]] == ["op/again.cpp", "op/ring.cpp"]
+
+
 @pytest.mark.parametrize("form", ["text", "json", "mermaid"])
 def test_map_says_what_it_skipped(cli, form):
     outcome = cli(f"map --output-format {form}", {"binary.h": b"\0"})

@@ -21,6 +21,7 @@ def including(*targets):
         ("lib/h.h", ["x/lib/h.h", "a/mylib/h.h"], "x/lib/h.h"),
         ("h.h", ["x/h.h", "a/c/d/h.h"], "a/c/d/h.h"),
         ("h.h", ["a/c/d/h.h", "a/e/h.h"], "a/e/h.h"),
+        ("h.h", ["a/c/d/h.h", "a/e/h.h", "a/b2/x/h.h", "a.b/h.h", "h.h"], "a/e/h.h"),
         ("../op/h.h", ["op/op_kernel/h.h", "a/h.h"], "op/op_kernel/h.h"),
         ("table.def", ["a/b/table.def"], "a/b/table.def"),
         ("k.cpp", ["x/k.cpp"], "x/k.cpp"),

@@ -72,13 +72,21 @@ class Batch:
             return self.workspace.overviews(path), skipped
 
         found, failed = self._visit(visit, None)
-        unique: dict[tuple[Span, ...], Overview] = {}
+        by_sides: dict[frozenset[Span], Overview] = {}
         for path in sorted(found):
             failed += found[path][1]
             for overview in found[path][0]:
-                sides = (overview.waits, overview.sets)
-                unique.setdefault(tuple(side.span for group in sides for side in group), overview)
-        return [unique[key] for key in sorted(unique)], sorted(failed, key=lambda s: s.path)
+                sides = frozenset(side.span for side in (*overview.waits, *overview.sets))
+                by_sides.setdefault(sides, overview)
+        # A shared header sees the waits of all its includers, and each of those only its own.
+        holders: dict[Span, list[frozenset[Span]]] = {}
+        for sides in by_sides:
+            for span in sides:
+                holders.setdefault(span, []).append(sides)
+        whole = [s for s in by_sides if not any(s < other for other in holders[min(s)])]
+        return [by_sides[s] for s in sorted(whole, key=sorted)], sorted(
+            failed, key=lambda s: s.path
+        )
 
     def _visit(
         self, visit: Callable[[str], Result], some: Sequence[str] | None

@@ -1,15 +1,18 @@
 """Finds the file that an `#include` means, with or without a compile database."""
 
 import os
+from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 
 from ascend_softsync.project import compile_commands
-from ascend_softsync.project.identity import distance, identify, is_uri, relative, within
+from ascend_softsync.project.identity import ancestors, distance, identify, is_uri, relative, within
 
 # The catalog describes the toolkit. A copy in a project is a test's stub with empty bodies.
 _NEVER_RESOLVED = frozenset({"kernel_operator.h"})
+
+_AFTER_SEPARATOR = chr(ord(os.sep) + 1)
 
 
 class Includes:
@@ -43,8 +46,8 @@ class Includes:
             if found and found != path:
                 return found
         for search in (self._in_database_folders, self._by_suffix):
-            if others := [found for found in search(target) if found != path]:
-                return others[0] if len(others) == 1 else min(others, key=self._nearness(path))
+            if found := _nearest(path, search(target)):
+                return found
         return None
 
     def spelling(self, path: str, header: str) -> str:
@@ -63,10 +66,6 @@ class Includes:
         self._searches.clear()
         self.__dict__.pop("_folders_by_entry", None)
 
-    @staticmethod
-    def _nearness(path: str) -> Callable[[str], tuple[int, int, str]]:
-        return lambda other: distance(path, other)
-
     @cached_property
     def _database(self) -> dict[str, tuple[str, ...]]:
         return compile_commands.include_folders(self._root) if self._root else {}
@@ -83,7 +82,7 @@ class Includes:
 
     def _in_database_folders(self, target: str) -> list[str]:
         folders = self._folders_by_entry.get(target.partition("/")[0], ())
-        return [found for f in folders if (found := self._locate(os.path.join(f, target)))]
+        return sorted(found for f in folders if (found := self._locate(os.path.join(f, target))))
 
     def _by_suffix(self, target: str) -> list[str]:
         if target not in self._searches:
@@ -92,14 +91,25 @@ class Includes:
             suffix = os.sep + os.sep.join(parts)
             found = [copies[path] for path in copies if path.endswith(suffix)]
             # A build may lay the headers out anew: `op/op_kernel/k.h` is included as `../op/k.h`.
-            self._searches[target] = found or [
-                copies[path] for path in copies if self._holds_in_order(path, parts)
-            ]
+            self._searches[target] = sorted(
+                found or (copies[path] for path in copies if self._holds_in_order(path, parts))
+            )
         return self._searches[target]
 
     def _holds_in_order(self, path: str, parts: list[str]) -> bool:
         components = iter(path.removeprefix(self._root or "").split(os.sep))
         return all(part in components for part in parts)
+
+
+def _nearest(path: str, copies: list[str]) -> str | None:
+    """`copies` are sorted, so that a repository with a copy for each operator is not quadratic."""
+    if len(copies) > 2:
+        for folder in ancestors(os.path.dirname(path)):
+            first, last = (bisect_left(copies, folder + end) for end in (os.sep, _AFTER_SEPARATOR))
+            if any(copy != path for copy in copies[first:last]):
+                copies = copies[first:last]
+                break
+    return min((c for c in copies if c != path), key=partial(distance, path), default=None)
 
 
 def locate_on_disk(path: str) -> str | None:
