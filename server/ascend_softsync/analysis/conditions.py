@@ -116,3 +116,20 @@ def _test_behind(variable: Value) -> Value | None:
     while current is not None and current.operator not in (*COMPARISONS, "&&", "||", "!"):
         current = current.source if current.operator != "load" else None
     return current
+
+
+def word_in(value: Value, poll: Access) -> Value | None:
+    """The polled word, somewhere in what the value is computed from."""
+    pending = [value]
+    for current in pending:
+        if (found := reading(current, (poll,))) and not found.offset.terms:
+            return current
+        if len(pending) < 64:
+            pending += (
+                current.parts
+                if current.cell is None
+                else [current.source]
+                if current.source
+                else []
+            )
+    return None

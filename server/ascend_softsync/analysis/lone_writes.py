@@ -58,6 +58,4 @@ def _looks_like_a_flag(write: Access, flow: Flow) -> bool:
         flushes = (s for s in later if isinstance(s, Access) and s.kind == "flush")
         if not any(roots & set(flush.address.sum.summands()) for flush in flushes):
             return False
-    return names_a_flag(flag_name(write.address)) or (
-        constant is not None and write.how == "direct"
-    )
+    return names_a_flag(flag_name(write.address)) or (constant == 1 and write.how == "direct")

@@ -96,7 +96,8 @@ def group(context: Context, waits: Iterable[WaitSide]) -> list[Protocol]:
 def _connected(
     first: WaitSide, sets: dict[ir.Node, SetSide]
 ) -> tuple[list[WaitSide], list[SetSide]]:
-    members, found = [first], {}
+    members = [first]
+    found: dict[SetSide, None] = {}
     for wait in members:
         for pair in wait.pairing.pairs:
             if (side := sets[pair.site.node]) not in found:

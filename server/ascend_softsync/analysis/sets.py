@@ -313,11 +313,10 @@ def _only_passes_on(frame: Frame, access: Access) -> bool:
         return False
     if access.how == "copy" and access.value and _within(access.value.frame, frame):
         return False
-    root = next(access.address.sum.summands(), None)
     return all(
         step.how == "copy"
         if step.kind == "read"
-        else step.kind == "write" and root in step.address.sum.summands()
+        else step.kind == "write" and step.target == access.target
         for step in walk(frame.steps)
         if isinstance(step, Access)
     )

@@ -38,9 +38,8 @@ def barrier_of(context: Context, pairings: list[Pairing], scope: Scope) -> Barri
         for s in flow.order
         if isinstance(s, Invoke) or (isinstance(s, Access) and s.kind == "write")
     )
-    arrivals: list[tuple[Flow, Step]] = [(flow, s) for s in steps if s.site.node is pair.site.node][
-        :1
-    ]
+    arrivals: list[tuple[Flow, Step]] = [(flow, s) for s in steps if s.site.node is pair.site.node]
+    del arrivals[1:]
     waitings: list[tuple[Flow, Step]] = [(wait.flow, wait.step)]
     # The two may be in helpers of their own. Then every caller must have them side by side.
     for ours in (arrivals, _calls_of(context, arrivals)):

@@ -69,7 +69,8 @@ class Atom:
                 traits |= argument.traits & inherited
             inner = ",".join([argument.key for argument in arguments])
             key = f"{key}({inner if len(inner) < _LONGEST_KEY else hash(inner)})"
-        self.traits, self.key = traits, key
+        self.traits: int = traits
+        self.key: str = key
 
     def __hash__(self) -> int:
         return hash(self.key)

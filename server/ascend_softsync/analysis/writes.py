@@ -19,7 +19,8 @@ def near(context: Context, polls: list[Use], far: bool) -> list[Use]:
     """Every write with the root of one of the polls. `far` follows it into other classes too."""
     roots = dict.fromkeys(poll.address.root for poll in polls)
     functions = dict.fromkeys(f for poll in polls for f in _neighbours(context, poll))
-    pending, found = list(functions), []
+    pending = list(functions)
+    found: list[Use] = []
     for function in pending:
         writes, passed = _by_root(context, function)
         for root in roots:

@@ -119,7 +119,8 @@ class Vocabulary:
 @cache
 def vocabulary() -> Vocabulary:
     data = _read("vocabulary")
-    return Vocabulary(**{k: frozenset(v) if isinstance(v, list) else v for k, v in data.items()})
+    data |= {key: frozenset(words) for key, words in data.items() if isinstance(words, list)}
+    return Vocabulary(**data)
 
 
 def names_of(*kinds: Kind) -> frozenset[str]:

@@ -20,7 +20,8 @@ _ORDER = {"safe": 0, "review": 0, "template": 1, "scopes-only": 2}
 
 
 def for_protocol(context: Context, protocol: Protocol) -> list[Fix]:
-    protocol, fixes = _unsettled(protocol), []
+    protocol = _unsettled(protocol)
+    fixes: list[Fix] = []
     for name, recipe in _recipes(context, protocol):
         plan = Plan(context)
         try:

@@ -5,7 +5,7 @@ from functools import partial
 
 from ascend_softsync.analysis import fields, reports
 from ascend_softsync.analysis.addresses import Match
-from ascend_softsync.analysis.conditions import Condition, conditions, reading
+from ascend_softsync.analysis.conditions import Condition, conditions, word_in
 from ascend_softsync.analysis.flow import Access, Branch, Jump, Loop, Value, walk
 from ascend_softsync.analysis.protocols import Protocol
 from ascend_softsync.analysis.sets import crosses_cards
@@ -196,7 +196,10 @@ class Tokens:
         self.counter = any(point.step.adds for point in sides.sets)
         many = any(reads_many(point.side.pairing) for point in sides.waits if not _arrived(point))
         self.rounds = values.rounds_of(
-            sides.sets, sides.waits, many, lambda p: values.expected(p) or _arrived(p)
+            sides.sets,
+            sides.waits,
+            many,
+            lambda p: values.expected(p) or _arrived(p) or values.word_tested(p),
         )
         self.toggles = self._toggles() if sides.windows and self.rounds.kind == "fixed" else {}
         self.clash = False  # a side that is reported already uses another key
@@ -382,24 +385,7 @@ def _arrived(point: WaitPoint) -> tuple[Branch, Jump, Value] | None:
             if (
                 isinstance(jump, Jump)
                 and jump.keyword == "continue"
-                and (word := _word_in(step.test, poll))
+                and (word := word_in(step.test, poll))
             ):
                 last, seen = (step, jump), word
     return (*last, seen) if last and seen else None
-
-
-def _word_in(value: Value, poll: Access) -> Value | None:
-    """The polled word, somewhere in what the value is computed from."""
-    pending = [value]
-    for current in pending:
-        if (found := reading(current, (poll,))) and not found.offset.terms:
-            return current
-        if len(pending) < 64:
-            pending += (
-                current.parts
-                if current.cell is None
-                else [current.source]
-                if current.source
-                else []
-            )
-    return None

@@ -1,5 +1,6 @@
 """The slots that a poll reads or a write fills: how many, and how many bytes apart."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from ascend_softsync.analysis import fields
@@ -109,10 +110,9 @@ def _multiple(target: Sum, count: Sum) -> bool:
     if first is None:
         return False
     for product, factor in rest.terms.items():
-        others = list(product)
-        if all(atom in others and others.remove(atom) is None for atom in first):
-            if count * Sum({tuple(others): factor / count.terms[first]}) == rest:
-                return True
+        others = tuple((Counter(product) - Counter(first)).elements())
+        if count * Sum({others: factor / count.terms[first]}) == rest:
+            return True
     return False
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ascend_softsync.analysis import buffers, fields
-from ascend_softsync.analysis.conditions import Condition, conditions, outcome
+from ascend_softsync.analysis.conditions import Condition, conditions, outcome, word_in
 from ascend_softsync.analysis.flow import Define, Value, inner, walk
 from ascend_softsync.analysis.sorts import Sort
 from ascend_softsync.analysis.terms import (
@@ -61,6 +61,14 @@ def expected(point: WaitPoint) -> list[tuple[str, Value]]:
     return [(c.comparison, c.target) for c in found] if plain else []
 
 
+def word_tested(point: WaitPoint) -> Value | None:
+    """The flag's word, where the one way out tests it in some other way, such as bit by bit."""
+    wait = point.wait
+    if len(wait.arrivals) != 1 or len(wait.polls) != 1 or wait.progress:
+        return None
+    return word_in(wait.arrivals[0].tests[-1], wait.polls[0])
+
+
 def word_offset(waits: Sequence[WaitPoint]) -> Number | None:
     """Where in the copied block the tested word lies, if that is the same for all."""
     offsets = {c.reading.offset.constant for point in waits for c in conditions(point.wait)}
@@ -99,6 +107,8 @@ class Rounds:
     ) -> tuple[str, bool]:
         """The round, and whether it may be the zero that nobody wrote."""
         options, same = expected(point), self.matching(point)
+        if not options and (word := word_tested(point)):
+            return self._narrowed(speller.last(word), word), True
         exact = all(comparison == "==" for comparison, _ in options)
         if exact and (same or len(options) == 1):
             target = same or options[0][1]
@@ -160,8 +170,9 @@ def rounds_of(
     alike = len({(element.size, element.is_float) for element in elements}) == 1
     known = frozenset(fields.expand(p.context, value.sum) for p, value in values.items())
     by_value = len(values) == len(sets) and alike and not many and all(map(sees, waits))
-    # One constant names nothing.
-    if len(known) == 1 and next(iter(known)).constant is not None:
+    # One constant names nothing, nor do several that a wait does not tell apart.
+    constant = all(total.constant is not None for total in known)
+    if constant and (len(known) == 1 or not all(map(expected, waits))):
         by_value = False
     return Rounds("value" if by_value and sets else "fixed", values, elements[0], known)
 

@@ -6,6 +6,7 @@ from ascend_softsync.analysis.evaluation.machine import Machine
 from ascend_softsync.analysis.flow import (
     THIS,
     Access,
+    Cell,
     Define,
     Extent,
     Local,
@@ -103,7 +104,9 @@ def _load_variable(machine: Machine, variable: Variable, node: ir.Expr) -> Value
     path = variable.path
     held = machine.environment.get(path)
     total = held.sum if held else of(variable.field) if variable.field else ZERO
-    uses = frozenset((path,) if len(path) == 1 or path[0] == THIS else (path, path[:1]))
+    uses: frozenset[Cell] = frozenset(
+        (path,) if len(path) == 1 or path[0] == THIS else (path, path[:1])
+    )
     if variable.index is None:
         sort = sorts.declared(variable.sort, held.sort) if held else variable.sort
         value = Value(total, sort, uses, node, machine.frame, cell=path)
