@@ -14,7 +14,7 @@ from ascend_softsync.diagnostics.model import Diagnostic
 from ascend_softsync.messages import Message, message
 from ascend_softsync.racecheck.channels import End
 from ascend_softsync.racecheck.model import Reach
-from ascend_softsync.racecheck.ordering import Link, sync_alls
+from ascend_softsync.racecheck.ordering import Link
 from ascend_softsync.racecheck.stacks import Happening, between, rebased, stack_of
 from ascend_softsync.source.location import Span
 
@@ -178,7 +178,7 @@ def _missing_echoes(context: Context, link: Link) -> Iterator[Message]:
     """Between cards the sanitizer forgets a SyncAll, unless a core barrier is reported after it."""
     stretches = (link.source.stack, link.setting.stack), (link.waiting.stack, link.target.stack)
     for first, last in stretches:
-        for one in sync_alls(context, first, last)[:1]:
+        for one in between(context, first, last, "sync-all")[:1]:
             steps = (later.step for later in between(context, one.stack, last))
             if not any(isinstance(s, Report) and s.record in BARRIERS for s in steps):
                 yield message("triage.fault-no-echo", place=place(context, one.stack[-1].span))

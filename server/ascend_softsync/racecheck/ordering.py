@@ -18,7 +18,6 @@ from ascend_softsync.racecheck.channels import Channel, End
 from ascend_softsync.racecheck.guards import Guard, exhaustive, guards_of
 from ascend_softsync.racecheck.model import Reach
 from ascend_softsync.racecheck.stacks import (
-    Happening,
     Order,
     Stack,
     before,
@@ -281,12 +280,6 @@ def _bridged(context: Context, actor: Actor, end: End, first: Stack, last: Stack
     cube = actor.core is not None and actor.core.kind == "aic"
     return any(
         all(guard.holds(actor.core) for guard in guards_of(context, one.stack) - known)
-        for one in sync_alls(context, first, last)
+        for one in between(context, first, last, "sync-all")
         if not cube or (isinstance(one.step, Event) and "false" in one.step.detail)
     )
-
-
-@memoised
-def sync_alls(context: Context, first: Stack, last: Stack) -> list[Happening]:
-    found = between(context, first, last)
-    return [one for one in found if isinstance(one.step, Event) and one.step.api.kind == "sync-all"]

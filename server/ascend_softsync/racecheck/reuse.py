@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from ascend_softsync.analysis.context import Context
-from ascend_softsync.analysis.flow import THIS, Define, Event, Loop, walk
+from ascend_softsync.analysis.flow import THIS, Define, Loop, walk
 from ascend_softsync.analysis.memo import memoised
 from ascend_softsync.analysis.terms import FIELD, LOADED, VARYING, ZERO, Atom, Sum
 from ascend_softsync.racecheck import ordering
@@ -60,13 +60,11 @@ def _meets_again(context: Context, first: Stack, second: Stack, loop: Round, rea
     kinds = ("barrier",) if reach == "card" else ("barrier", "sync-all")
     known = guards_of(context, first) & guards_of(context, second)
     return any(
-        isinstance(one.step, Event)
-        and one.step.api.kind in kinds
-        and loop in rounds(context, one.stack)
+        loop in rounds(context, one.stack)
         and {order(context, one.stack, stack) for stack in (first, second)}
         in ({Order.BEFORE}, {Order.AFTER})
         and guards_of(context, one.stack) <= known
-        for one in happenings(context, loop.callers, loop.stop.function)
+        for one in happenings(context, loop.callers, loop.stop.function, *kinds)
     )
 
 

@@ -218,23 +218,32 @@ def ingredients(value: Value) -> list[Sum]:
 
 
 @memoised
-def between(context: Context, first: Stack, last: Stack) -> list[Happening]:
-    """The syncs, drains, flushes and reports after one point and before another, in order."""
+def between(context: Context, first: Stack, last: Stack, *kinds: str) -> list[Happening]:
+    """The syncs, drains, flushes and reports after one point and before another, in order.
+
+    With `kinds`, only the catalogued events of those kinds.
+    """
     pairs = enumerate(zip(first, last, strict=False))
     depth = next((d for d, (a, b) in pairs if a != b), None)
     if depth is None:
         return []
-    found = happenings(context, first[:depth], first[depth].function)
+    found = happenings(context, first[:depth], first[depth].function, *kinds)
     return [h for h in found if before(context, first, h.stack) and before(context, h.stack, last)]
 
 
-def happenings(context: Context, callers: Stack, function: ir.Function) -> Iterator[Happening]:
+def happenings(
+    context: Context, callers: Stack, function: ir.Function, *kinds: str
+) -> Iterator[Happening]:
     """Those in one activation of a function, and in all that it calls."""
-    return (one._replace(stack=callers + one.stack) for one in _happenings(context, function))
+    found = _happenings(context, function, *kinds)
+    return (one._replace(stack=callers + one.stack) for one in found)
 
 
 @memoised
-def _happenings(context: Context, function: ir.Function) -> list[Happening]:
+def _happenings(context: Context, function: ir.Function, *kinds: str) -> list[Happening]:
+    if kinds:
+        every = _happenings(context, function)
+        return [one for one in every if isinstance(one.step, Event) and one.step.api.kind in kinds]
     return list(islice(_unfold(context, function, (), False), _MOST_EVENTS))
 
 
