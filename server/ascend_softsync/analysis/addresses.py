@@ -74,9 +74,7 @@ class Use:
     stride: Sum
     calls: tuple[Call, ...] = ()  # above the flow's function, innermost first
     handles: frozenset[Atom] = frozenset()  # the members and parameters it goes through
-    region: Sum | None = (
-        None  # what `Init` added to such a member, which is no slot however tangled
-    )
+    region: Sum | None = None  # what `Init` added to such a member, however tangled
     open: bool = False  # a caller that is not in `calls` still has a say in it
 
     @property
@@ -116,9 +114,12 @@ def uses(context: Context, flow: Flow, access: Access, through_inlined: bool) ->
             for address in split(target)
         ]
         for call in above if len(calls) < _DEEPEST_USE else ():
-            if len(pending) < _MOST_USES and call not in calls:
-                if through_inlined or calls or not _holds(call, access):
-                    pending.append(([call.translate(value) for value in sums], (*calls, call)))
+            if (
+                len(pending) < _MOST_USES
+                and call not in calls
+                and (through_inlined or calls or not _holds(call, access))
+            ):
+                pending.append(([call.translate(value) for value in sums], (*calls, call)))
     return found
 
 
@@ -271,5 +272,5 @@ def _reach(use: Use) -> Number | None:
 def pitch(address: Address) -> Number | None:
     """The distance between neighbouring slots: the smallest factor of a term that picks one."""
     terms = address.slots.terms.items()
-    factors = [abs(f) for p, f in terms if len(p) == 1 and abs(f) > 1 or p[0].kind == "core"]
+    factors = [abs(f) for p, f in terms if (len(p) == 1 and abs(f) > 1) or p[0].kind == "core"]
     return min(factors) if factors else None

@@ -43,7 +43,7 @@ class Context:
         self.memo.forget(stale)
 
     def fact(self, function: ir.Function, read: Callable[["Context", ir.Function], _Fact]) -> _Fact:
-        """Something small about a function's text. Its users outlive edits that leave it as it is."""
+        """Something small about a function's text. Its users outlive edits that keep it."""
         self.memo.depend_on((function, read))
         facts = self._facts.setdefault(function, {})
         if read not in facts:

@@ -8,11 +8,10 @@ from ascend_softsync.analysis import balance, reports
 from ascend_softsync.analysis.claims import given
 from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.evaluation import flow_of
-from ascend_softsync.analysis.flow import Access, Event, Invoke, Report, Step, Unseen
+from ascend_softsync.analysis.flow import Access, Event, Invoke, Report, Step, Unseen, exclusive
 from ascend_softsync.analysis.fusing import fusing_of
 from ascend_softsync.analysis.memo import memoised
 from ascend_softsync.analysis.regions import meet_here
-from ascend_softsync.analysis.sets import exclusive
 
 # Each of these waits for all pipes on its way.
 _SYNCS = ("sync-all", "cross-core", "barrier")

@@ -42,11 +42,15 @@ def expand(context: Context, value: Sum) -> Sum:
 def as_last_bound(context: Context, function: ir.Function, value: Sum) -> Sum:
     """Where several phases bind one address member, the binding of the last one to run before."""
     for atom in list(value.summands()):
-        if atom.kind == "field" and atom.traits & ADDRESS and len(bindings(context, atom)) > 1:
-            if found := last_binding(context, function, atom):
-                bound = found.value.sum
-                if not bound.traits & PARAMETER and atom not in bound.atoms(FIELD):
-                    value = value - of(atom) + bound
+        if (
+            atom.kind == "field"
+            and atom.traits & ADDRESS
+            and len(bindings(context, atom)) > 1
+            and (found := last_binding(context, function, atom))
+        ):
+            bound = found.value.sum
+            if not bound.traits & PARAMETER and atom not in bound.atoms(FIELD):
+                value = value - of(atom) + bound
     return value
 
 

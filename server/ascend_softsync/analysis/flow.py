@@ -265,3 +265,9 @@ def walk(steps: Iterable[Step]) -> Iterator[Step]:
         yield step
         if type(step) is not Define:
             stack += inner(step)[::-1]
+
+
+def exclusive(one: Site, other: Site) -> bool:
+    """Whether the two lie in opposite arms of one branch."""
+    truths = {test.node or test.sum: truth for test, truth in one.guards}
+    return any(truths.get(test.node or test.sum, truth) != truth for test, truth in other.guards)

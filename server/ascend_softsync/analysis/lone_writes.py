@@ -12,7 +12,7 @@ from ascend_softsync.analysis.protocols import flag_name
 
 @memoised
 def lone_writes(context: Context, function: ir.Function) -> list[Access]:
-    """Unreported scalar writes that reach other cores at once, of a constant or to a flag's name."""
+    """Unreported scalar writes that reach other cores at once: of 1, or to a flag's name."""
     context.memo.depend_on(function)
     if function.simt or not triggers.may_write_flag(function.source):
         return []

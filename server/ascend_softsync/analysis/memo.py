@@ -31,7 +31,7 @@ class Memo:
         return cast(_R, self._results[key])
 
     def later(self) -> Callable[[Callable[[], _R]], _R]:
-        """For the result being computed, if it fills itself lazily: runs that work on its behalf."""
+        """Lets the result being computed fill itself later, with what it then reads counted."""
         key = self._running[-1]
 
         def run(compute: Callable[[], _R]) -> _R:

@@ -16,13 +16,13 @@ from ascend_softsync.analysis.flow import (
     Report,
     Site,
     Step,
+    exclusive,
     inner,
     walk,
 )
 from ascend_softsync.analysis.fusing import fusing_of
 from ascend_softsync.analysis.memo import memoised
 from ascend_softsync.analysis.overview import State
-from ascend_softsync.analysis.sets import exclusive
 from ascend_softsync.analysis.terms import ONE
 from ascend_softsync.analysis.waits import finder_of
 

@@ -45,9 +45,12 @@ def barrier_of(context: Context, pairings: list[Pairing], scope: Scope) -> Barri
     for ours in (arrivals, _calls_of(context, arrivals)):
         for theirs in (waitings, _calls_of(context, waitings)):
             together = zip(ours, theirs, strict=False)
-            if ours and len(ours) == len(theirs):
-                if all(a is b and _goes_straight_on(a, x, y, scope) for (a, x), (b, y) in together):
-                    return Barrier(counted)
+            if (
+                ours
+                and len(ours) == len(theirs)
+                and all(a is b and _goes_straight_on(a, x, y, scope) for (a, x), (b, y) in together)
+            ):
+                return Barrier(counted)
     return None
 
 

@@ -201,6 +201,11 @@ def of(atom: Atom) -> Sum:
     return Sum({(atom,): 1})
 
 
+CORE_INDEX = Atom("core", "core", CORE)
+CORE_COUNT = of(Atom("name", "core count"))
+RANK_COUNT = of(Atom("name", "rank count"))
+
+
 def operation(name: str, *arguments: Sum) -> Sum:
     return of(bounded(Atom("operation", name, 0, arguments)))
 

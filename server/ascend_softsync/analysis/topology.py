@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from ascend_softsync.analysis.addresses import Match, Use
+from ascend_softsync.analysis.candidates import crosses_cards
 from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.flow import Site
-from ascend_softsync.analysis.sets import Pair, Pairing, crosses_cards
+from ascend_softsync.analysis.sets import Pair, Pairing
 from ascend_softsync.analysis.terms import CORE, PARAMETER, RANK
 from ascend_softsync.diagnostics.model import Scope
 

@@ -38,9 +38,10 @@ def may_loop_on_memory(data: bytes) -> bool:
         if opener == b";":
             if _BRACE_OR_EXIT.search(step):
                 return True
-        elif (end := _end_if_left_early(data, header.end())) is not None:
-            if not _indexes(data, _WORD.findall(condition)[0], header.end(), end):
-                return True
+        elif (end := _end_if_left_early(data, header.end())) is not None and not _indexes(
+            data, _WORD.findall(condition)[0], header.end(), end
+        ):
+            return True
     return False
 
 

@@ -256,7 +256,7 @@ def _comparisons(test: Value) -> Iterator[Value]:
 
 
 def _compared_with(loop: Loop, round_: Dependence, polls: list[Access]) -> set[Cell]:
-    """What an exit sets against the polled value. Changing that is progress, as a timeout is not."""
+    """What an exit sets against the polled value. Changing that is progress."""
     found: set[Cell] = set()
     for test in {test for way in round_.exits for test in way.tests}:
         for comparison in _comparisons(test):

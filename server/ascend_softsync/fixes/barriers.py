@@ -5,15 +5,13 @@ from functools import partial
 from ascend_softsync.analysis import fields
 from ascend_softsync.analysis.conditions import Condition
 from ascend_softsync.analysis.protocols import Protocol
-from ascend_softsync.analysis.terms import ONE, SLOT, Atom, of
+from ascend_softsync.analysis.terms import CORE_COUNT, ONE, RANK_COUNT, SLOT
 from ascend_softsync.fixes import draining, set_side, slots, values, wait_side
-from ascend_softsync.fixes.core_flags import CORE_COUNT, only_core
+from ascend_softsync.fixes.core_flags import only_core
 from ascend_softsync.fixes.kernel_type import core_kind, kernel_type
 from ascend_softsync.fixes.plan import CORE, Plan, flag, macro
 from ascend_softsync.fixes.points import SetPoint, WaitPoint, set_points, wait_points
 from ascend_softsync.fixes.spelling import Speller, Unspellable, operand
-
-_RANK_COUNT = of(Atom("name", "rank count"))
 
 
 def place(plan: Plan, protocol: Protocol) -> None:
@@ -109,9 +107,9 @@ def _between_cards(
         and arrival.step.rank
     ):
         total = fields.expand(plan.context, wanted[0][1].sum)
-        if total == _RANK_COUNT * CORE_COUNT and not point.guards() and kernel_type(point) == "aiv":
+        if total == RANK_COUNT * CORE_COUNT and not point.guards() and kernel_type(point) == "aiv":
             cards, cores = "aclshmem_n_pes()", "AscendC::GetBlockNum()"
-        elif total == _RANK_COUNT and only_core(point):
+        elif total == RANK_COUNT and only_core(point):
             cards, cores = "aclshmem_n_pes()", "1"
     plan.assume("all-cards")
     counts = (cards or plan.todo("card-count"), cores or plan.todo("cores-per-card"))

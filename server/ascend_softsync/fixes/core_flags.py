@@ -6,21 +6,25 @@ from ascend_softsync.analysis import fields, reports
 from ascend_softsync.analysis.addresses import Match
 from ascend_softsync.analysis.addresses import pitch as pitch_of
 from ascend_softsync.analysis.conditions import Condition
-from ascend_softsync.analysis.flow import Access, Value
+from ascend_softsync.analysis.flow import Access, Value, exclusive
 from ascend_softsync.analysis.protocols import Protocol
-from ascend_softsync.analysis.sets import exclusive
 from ascend_softsync.analysis.shapes import reads_many
 from ascend_softsync.analysis.terms import CORE as CORE_TRAIT
-from ascend_softsync.analysis.terms import NEGATED, ONE, SLOT, Atom, Number, of
+from ascend_softsync.analysis.terms import (
+    CORE_COUNT,
+    CORE_INDEX,
+    NEGATED,
+    ONE,
+    SLOT,
+    Number,
+    of,
+)
 from ascend_softsync.fixes import keys, set_side, slots, values, wait_side
 from ascend_softsync.fixes.kernel_type import core_kind, kernel_type
 from ascend_softsync.fixes.plan import CORE, Plan, flag, macro
 from ascend_softsync.fixes.points import Point, SetPoint, WaitPoint, set_points, wait_points
-from ascend_softsync.fixes.signals import access_of
+from ascend_softsync.fixes.sides import access_of
 from ascend_softsync.fixes.spelling import Speller, Unspellable, as_integer, operand
-
-_CORE = Atom("core", "core", CORE_TRAIT)
-CORE_COUNT = of(Atom("name", "core count"))
 
 
 def only_core(point: Point) -> Value | None:
@@ -30,7 +34,7 @@ def only_core(point: Point) -> Value | None:
         if comparison == "==" and test.cell is None:
             for one, other in (test.parts, test.parts[::-1]):
                 left, right = (fields.expand(point.context, side.sum) for side in (one, other))
-                if left == of(_CORE) and not right.traits & SLOT:
+                if left == of(CORE_INDEX) and not right.traits & SLOT:
                     return other
     return None
 
@@ -112,10 +116,10 @@ class CoreFlags:
         difference = apart.pop()
         if (
             not apart
-            and list(difference.terms) == [(_CORE,)]
+            and list(difference.terms) == [(CORE_INDEX,)]
             and not point.pairs[0].write.address.slots.traits & CORE_TRAIT
         ):
-            return difference.terms[_CORE,]
+            return difference.terms[CORE_INDEX,]
         return None
 
     def _fills_several(self, point: SetPoint, speller: Speller) -> bool:
@@ -227,12 +231,12 @@ class CoreFlags:
         return _plus(CORE if own else "", self._shift(point, own))
 
     def _shift(self, point: WaitPoint, own: bool) -> int:
-        """Solves the set's `a * core + b` for the polled slot: its writer, less the own core if `own`."""
+        """Solves the set's `a * core + b` for the polled slot. With `own`, from this core on."""
         shifts = set()
         for pair in point.side.pairing.pairs:
-            pitch = pair.write.address.offset.terms.get((_CORE,))
+            pitch = pair.write.address.offset.terms.get((CORE_INDEX,))
             apart = pair.poll.address.offset - pair.write.address.offset
-            distance = (apart if own else apart + of(_CORE).scaled(pitch or 0)).constant
+            distance = (apart if own else apart + of(CORE_INDEX).scaled(pitch or 0)).constant
             shifts.add(
                 distance / pitch
                 if pitch and distance is not None and not distance % pitch

@@ -5,8 +5,7 @@ from typing import Literal
 
 from ascend_softsync.analysis.callers import calls_to
 from ascend_softsync.analysis.context import Context
-from ascend_softsync.analysis.flow import Access, Event, Flow, Invoke, Step
-from ascend_softsync.analysis.sets import exclusive
+from ascend_softsync.analysis.flow import Access, Event, Flow, Invoke, Step, exclusive
 from ascend_softsync.fixes.points import Point
 
 InFlight = Literal["no", "maybe", "yes"]

@@ -1,4 +1,4 @@
-"""Echoes each `SyncAll` with a core barrier: racecheck's pass between cards forgets the real one."""
+"""Echoes each `SyncAll` with a core barrier, since the pass between cards forgets it."""
 
 from ascend_softsync import ir
 from ascend_softsync.analysis.callers import calls_to

@@ -13,6 +13,8 @@ from ascend_softsync.fixes.core_flags import CoreFlags
 from ascend_softsync.fixes.placement import CannotPlace
 from ascend_softsync.fixes.plan import Plan
 from ascend_softsync.fixes.points import set_points, wait_points
+from ascend_softsync.fixes.sides import Sides
+from ascend_softsync.fixes.tokens import Tokens
 from ascend_softsync.messages import message
 
 Recipe = Callable[[Plan, Protocol], None]
@@ -36,14 +38,17 @@ def for_protocol(context: Context, protocol: Protocol) -> list[Fix]:
         except CannotPlace:
             continue
         # A scope that needs the user's hand is no safe way out.
-        if fix and not (name == "scopes" and any('_TODO("' in edit.text for edit in fix.edits)):
-            # Beside tokens the guide's form is a second choice, never the only complete one.
-            if (
+        # Beside tokens the guide's form is a second choice, never the only complete one.
+        if (
+            fix
+            and not (name == "scopes" and any('_TODO("' in edit.text for edit in fix.edits))
+            and (
                 name != "signal"
                 or all(one.safety != "template" for one in (fix, *fixes))
                 or not fixes
-            ):
-                fixes.append(fix)
+            )
+        ):
+            fixes.append(fix)
     # What the NIC delivers is not in racecheck's trace, so there is nothing for a report to clear.
     unseen = any(side.access.how == "posted" for side in protocol.sets)
     return sorted(
@@ -79,7 +84,7 @@ def _signal_recipes(context: Context, protocol: Protocol) -> list[tuple[str, Rec
     plain: tuple[str, Recipe] = ("signal", signals.plain_signals)
     tokens: tuple[str, Recipe] = (
         "tokens",
-        lambda plan, protocol: signals.Tokens(plan, protocol).place(),
+        lambda plan, protocol: Tokens(plan, protocol).place(),
     )
     existing = {report.record for side in protocol.sides for report in side.coverage.reports}
     if any(side.access.adds for side in protocol.sets):
@@ -89,7 +94,7 @@ def _signal_recipes(context: Context, protocol: Protocol) -> list[tuple[str, Rec
         w.pairing.wait.polls[0].reported for w in protocol.waits
     ):
         return [plain]
-    sides = signals.Sides(Plan(context), protocol, real_addresses=True)
+    sides = Sides(Plan(context), protocol, real_addresses=True)
     on_heap = sides.over_mte and not any(
         u.address.per_rank for w in protocol.waits for u in w.pairing.polls
     )
@@ -115,4 +120,5 @@ def _identity(protocol: Protocol) -> str:
     alike = [n for n in ir.walk(site.function.body.block) if type(n) is type(site.node)]
     text = site.function.text(ir.Node(site.node.start, site.span.end - site.function.start))
     twins = [n for n in alike if site.function.text(n).startswith(text)]
-    return f"{site.function.path}:{qualified(site.function)}:{text}:{twins.index(site.node) if site.node in twins else 0}"
+    turn = twins.index(site.node) if site.node in twins else 0
+    return f"{site.function.path}:{qualified(site.function)}:{text}:{turn}"

@@ -19,10 +19,11 @@ from ascend_softsync.analysis.flow import (
     Report,
     Site,
     Step,
+    exclusive,
     walk,
 )
 from ascend_softsync.analysis.protocols import SetSide, WaitSide
-from ascend_softsync.analysis.sets import Pair, exclusive
+from ascend_softsync.analysis.sets import Pair
 from ascend_softsync.analysis.waits import Wait, finder_of
 from ascend_softsync.fixes.spelling import Speller
 
@@ -144,11 +145,15 @@ def _levels(context: Context, pair: Pair) -> Iterator[SetPoint]:
             [site.node for site in chain[: end + 1]],
         )
         for step in flow.order:
-            if isinstance(step, Access) and step.kind == "write" and step.site.node is nodes[0]:
-                if [site.node for site in step.site.chain()] == nodes:
-                    given = True
-                    yield SetPoint(context, flow, step, (pair,))
-                    break
+            if (
+                isinstance(step, Access)
+                and step.kind == "write"
+                and step.site.node is nodes[0]
+                and [site.node for site in step.site.chain()] == nodes
+            ):
+                given = True
+                yield SetPoint(context, flow, step, (pair,))
+                break
     if not given:
         yield SetPoint(context, write.flow, write.step, (pair,))
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from ascend_softsync import ir
 from ascend_softsync.analysis import buffers
+from ascend_softsync.analysis.candidates import is_small
 from ascend_softsync.analysis.flow import Access, Event, Invoke, walk
 from ascend_softsync.analysis.fusing import fusing_of
-from ascend_softsync.analysis.sets import is_small
 from ascend_softsync.analysis.terms import LOADED, VARYING
 from ascend_softsync.fixes import draining
 from ascend_softsync.fixes.placement import CannotPlace
-from ascend_softsync.fixes.plan import END, START, Plan
+from ascend_softsync.fixes.plan import DRAIN, END, START, Plan
 from ascend_softsync.fixes.points import Point, SetPoint, WaitPoint
 
 _WORD = 8
@@ -101,9 +101,12 @@ def closing(point: Point) -> ir.Stmt:
     for step in order[order.index(point.step) :]:
         if isinstance(step, Event) and step.api.kind == "scope-end":
             outer = step.site.chain()[-1]
-            if all(len(path) == 1 for path in fusing.before[step]) and outer.loops == site.loops:
-                if outer.guards[: len(site.guards)] == site.guards:
-                    return outer.statement
+            if (
+                all(len(path) == 1 for path in fusing.before[step])
+                and outer.loops == site.loops
+                and outer.guards[: len(site.guards)] == site.guards
+            ):
+                return outer.statement
     raise CannotPlace("the scope does not end where a report could follow")
 
 
@@ -137,3 +140,7 @@ def _with_flush(point: SetPoint) -> ir.Stmt:
         if isinstance(s, Access) and s.kind == "flush" and roots & set(s.address.sum.summands())
     ]
     return siblings[position] if flushes and flushes == inside else statement
+
+
+def drain_lines(plan: Plan, point: SetPoint) -> list[str]:
+    return [DRAIN] if needs_drain(plan, point) else []

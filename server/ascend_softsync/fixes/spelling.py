@@ -93,9 +93,13 @@ class Speller:
     def last(self, value: Value) -> str:
         """A variable that a loop's test has just read, spelled after that loop."""
         cell = value.cell
-        if isinstance(cell, tuple) and (held := self.environment.get(cell)) is not None:
-            if held.operator == "either" and any(part is value.source for part in held.parts):
-                return self._name(cell)
+        if (
+            isinstance(cell, tuple)
+            and (held := self.environment.get(cell)) is not None
+            and held.operator == "either"
+            and any(part is value.source for part in held.parts)
+        ):
+            return self._name(cell)
         return self.text(value)
 
     def address(self, value: Value) -> str:
@@ -170,9 +174,9 @@ class Speller:
                 return self.text(value.source)
         if value.operator == "load":
             self._require_readable(value)
-        elif isinstance(node, ir.Assign | ir.Lambda | ir.Opaque | ir.Aggregate):
-            raise Unspellable
-        elif isinstance(node, ir.Call) and not self._is_pure(value):
+        elif isinstance(node, ir.Assign | ir.Lambda | ir.Opaque | ir.Aggregate) or (
+            isinstance(node, ir.Call) and not self._is_pure(value)
+        ):
             raise Unspellable
         return self._rebuilt(value, node, value.frame)
 
@@ -192,7 +196,8 @@ class Speller:
                 explicit = path[0] == THIS and isinstance(value.node, ir.Member)
                 return f"this->{name}" if explicit and not name.startswith("this->") else name
             if isinstance(value.node, ir.Member) and value.parts:
-                return f"{operand(self.text(value.parts[0]))}{'->' if value.node.arrow else '.'}{value.node.name}"
+                dot = "->" if value.node.arrow else "."
+                return f"{operand(self.text(value.parts[0]))}{dot}{value.node.name}"
             if value.node is None and isinstance(path[-1], str):
                 return f"{self._name(path[:-1])}.{path[-1]}"
             raise Unspellable
@@ -305,7 +310,7 @@ class Speller:
             function.path in self.context.program.closure(here.path)
             or not words - vocabulary().sizes.keys()
         )
-        if words & own or (of_class and not same_object) or not (seen or same_object and cls):
+        if words & own or (of_class and not same_object) or not (seen or (same_object and cls)):
             raise Unspellable
 
 

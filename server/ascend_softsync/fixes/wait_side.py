@@ -34,7 +34,7 @@ from ascend_softsync.fixes.points import WaitPoint
 from ascend_softsync.fixes.set_side import closing
 from ascend_softsync.fixes.spelling import Speller, Unspellable, operand
 
-# Gives the report calls, without semicolons, for a point where these conditions have ended the wait.
+# Gives the report calls, without semicolons, for where these conditions have ended the wait.
 Reporter = Callable[[Speller, list[Condition]], Sequence[str]]
 
 
@@ -80,24 +80,24 @@ def scope_reads_only(plan: Plan, point: WaitPoint, loop: Loop, always: bool = Fa
     ):
         return False
     statements = dict.fromkeys(_in_function(poll) for poll in point.wait.polls)
-    if all(isinstance(statement, ir.Evaluate | ir.Declare) for statement in statements):
-        # A helper that reads the flag may move payload too.
-        if not any(_in_function(other) in statements for other in point.wait.others):
-            for statement in statements:
-                plan.placer.around(point.function, statement, [START], [END])
-            return True
+    # A helper that reads the flag may move payload too.
+    if all(isinstance(statement, ir.Evaluate | ir.Declare) for statement in statements) and not any(
+        _in_function(other) in statements for other in point.wait.others
+    ):
+        for statement in statements:
+            plan.placer.around(point.function, statement, [START], [END])
+        return True
     node = loop.site.statement
     if (
         must
         and list(statements) == [node]
         and isinstance(node, ir.Loop)
         and node.keyword == "while"
-    ):
-        if not any(isinstance(step, Jump) and step.site.frame is loop.site.frame for step in steps):
-            plan.placer.around(point.function, node, [START], [END])
-            plan.placer.first_in(point.function, node.body, END)
-            plan.placer.after(point.function, node.body, START)
-            return True
+    ) and not any(isinstance(step, Jump) and step.site.frame is loop.site.frame for step in steps):
+        plan.placer.around(point.function, node, [START], [END])
+        plan.placer.first_in(point.function, node.body, END)
+        plan.placer.after(point.function, node.body, START)
+        return True
     if must:
         plan.placer.before(point.function, node, macro("DO", plan.todo("narrow-scope")) + ";")
     return False

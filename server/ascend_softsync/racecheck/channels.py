@@ -6,13 +6,15 @@ from typing import Literal, NamedTuple
 
 from ascend_softsync.analysis import fields
 from ascend_softsync.analysis.addresses import Use
+from ascend_softsync.analysis.candidates import crosses_cards
 from ascend_softsync.analysis.conditions import conditions
 from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.flow import Site
 from ascend_softsync.analysis.memo import memoised
 from ascend_softsync.analysis.protocols import Protocol, SetSide, WaitSide, flag_name
+from ascend_softsync.analysis.resets import written_value
 from ascend_softsync.analysis.session import Analysis
-from ascend_softsync.analysis.sets import Pair, crosses_cards, written_value
+from ascend_softsync.analysis.sets import Pair
 from ascend_softsync.analysis.terms import COMPARISONS, ONE, Number
 from ascend_softsync.racecheck.blocks import Core
 from ascend_softsync.racecheck.guards import on_core

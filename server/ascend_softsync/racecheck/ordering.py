@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ascend_softsync.analysis.addresses import Use
+from ascend_softsync.analysis.candidates import is_small
 from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.flow import Event
 from ascend_softsync.analysis.memo import memoised
-from ascend_softsync.analysis.sets import is_small
 from ascend_softsync.analysis.terms import LOADED, VARYING
 from ascend_softsync.racecheck.blocks import Core
 from ascend_softsync.racecheck.channels import Channel, End

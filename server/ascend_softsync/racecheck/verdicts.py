@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
+from ascend_softsync.analysis.candidates import is_small
 from ascend_softsync.analysis.flow import Access
 from ascend_softsync.analysis.protocols import Protocol
 from ascend_softsync.analysis.session import Analysis
-from ascend_softsync.analysis.sets import is_small
 from ascend_softsync.messages import Argument, Message, message
 from ascend_softsync.racecheck import faults, ordering, reuse
 from ascend_softsync.racecheck.blocks import Core, Side

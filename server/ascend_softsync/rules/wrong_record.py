@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 from ascend_softsync.analysis import producers, reports
 from ascend_softsync.analysis.evaluation import flow_of
-from ascend_softsync.analysis.flow import Report
+from ascend_softsync.analysis.flow import Report, exclusive
 from ascend_softsync.analysis.protocols import Protocol, WaitSide
 from ascend_softsync.analysis.regions import shown
-from ascend_softsync.analysis.sets import exclusive
 from ascend_softsync.analysis.waits import finder_of
 from ascend_softsync.diagnostics.model import Diagnostic, Note
 from ascend_softsync.messages import message

@@ -239,6 +239,9 @@ def _combine(machine: Machine, node: ir.Expr, operator: str, left: Value, right:
         exact = left.sum.scaled(1 / size)
         whole = exact.constant
         total = exact if whole is None else number(int(whole))
+    elif operator in terms.COMPARISONS and ir.SizeOf in (type(left.node), type(right.node)):
+        # The size of a template's type is not known, so neither arm may be dropped.
+        total = of(Atom("name", machine.frame.function.text(node)))
     else:
         total = terms.apply(operator, left.sum, right.sum)
     if operator in terms.COMPARISONS or operator in ("&&", "||"):

@@ -41,10 +41,13 @@ def invoke(
 ) -> Value:
     outer = machine.frame
     values = tuple(argument.value for argument in arguments)
-    if not machine.polling and any(value.sum.constant is None for value in values):
-        if machine.context.fact(callee, _rounds_numbers):
-            atom = Atom("operation", callee.name, 0, tuple(value.sum for value in values), "call")
-            return expressions.derive(machine, node, of(atom), sorts.INTEGER, values, "arithmetic")
+    if (
+        not machine.polling
+        and any(value.sum.constant is None for value in values)
+        and machine.context.fact(callee, _rounds_numbers)
+    ):
+        atom = Atom("operation", callee.name, 0, tuple(value.sum for value in values), "call")
+        return expressions.derive(machine, node, of(atom), sorts.INTEGER, values, "arithmetic")
     step = Invoke(machine.site(node), callee, values, this=this)
     machine.steps.append(step)
     if not outer.depth:
@@ -238,6 +241,10 @@ def _forget_members(machine: Machine, callee: ir.Function, this: Variable) -> No
     for method in reached:
         reached += [other for other in context.methods_named_in(method) if other not in reached]
     for cell in list(environment):
-        if isinstance(cell, tuple) and len(cell) > depth and cell[:depth] == this.path:
-            if any(context.may_assign(method, cell[depth]) for method in reached):
-                machine.overtaken[cell] = environment.pop(cell)
+        if (
+            isinstance(cell, tuple)
+            and len(cell) > depth
+            and cell[:depth] == this.path
+            and any(context.may_assign(method, cell[depth]) for method in reached)
+        ):
+            machine.overtaken[cell] = environment.pop(cell)

@@ -14,11 +14,12 @@ from ascend_softsync.catalog import Api, vocabulary
 COMPARE_OPS = ("==", "!=", ">", ">=", "<", "<=")  # in the order of `Sanitizer::CompareOp`
 CLOCK = "clock"
 _BLOCK = 32
+_BLOCK_INDEX = ("getblockidx", "get_block_idx")
 _PIPE = re.compile(r"\b(?:PIPE_)?([A-Z][A-Z0-9]*(?:_[A-Z][A-Z0-9]*)?)\b")
 _IDENTITIES = {
-    "own-rank": Atom("rank", "rank", terms.OWN_RANK | terms.RANK),
-    "rank-count": Atom("name", "rank count"),
-    "core-count": Atom("name", "core count"),
+    "own-rank": of(Atom("rank", "rank", terms.OWN_RANK | terms.RANK)),
+    "rank-count": terms.RANK_COUNT,
+    "core-count": terms.CORE_COUNT,
 }
 _ACCESSES = ("load", "store", "atomic", "cas", "signal", "wait")
 
@@ -39,9 +40,11 @@ def call(machine: Machine, node: ir.Call, api: Api, name: str, template: tuple[s
     if kind in _ACCESSES and _at(values, api.address):
         return _access(machine, node, api, values)
     if kind in _IDENTITIES:
-        return result(of(_IDENTITIES[kind]))
+        return result(_IDENTITIES[kind])
     if kind == "core":
-        return result(of(Atom("core", "sub" if "sub" in name.lower() else "core", terms.CORE)))
+        return result(
+            of(terms.CORE_INDEX if name.lower() in _BLOCK_INDEX else Atom("core", name, terms.CORE))
+        )
     if kind == "window" and values:
         return result(windows.window(api.record, values[0]), sorts.GM_ADDR)
     if kind == "translate" and len(values) == 2:

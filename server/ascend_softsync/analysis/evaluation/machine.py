@@ -68,7 +68,7 @@ class Machine:
         self.bindings: list[tuple[Atom, Value]] = []
         self.constants: dict[ir.Variable, Value | None] = {}
         self.fields: dict[tuple[ir.Class | None, Atom | None, str], tuple[Sort, Atom]] = {}
-        self.overtaken: Environment = {}  # members assigned here, which a later call may have changed
+        self.overtaken: Environment = {}  # members that a later call may have changed
         self._serial = 0
 
     def serial(self) -> int:

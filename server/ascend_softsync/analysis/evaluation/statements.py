@@ -46,9 +46,12 @@ def leave_scope(machine: Machine) -> None:
     for place in machine.frame.scopes.pop().values():
         if isinstance(place, Variable) and len(place.path) == 1:
             local = place.path[0]
-            if isinstance(local, Local) and local.frame is machine.frame:
-                if not any(place in scope.values() for scope in machine.frame.scopes):
-                    machine.environment.pop(place.path, None)
+            if (
+                isinstance(local, Local)
+                and local.frame is machine.frame
+                and not any(place in scope.values() for scope in machine.frame.scopes)
+            ):
+                machine.environment.pop(place.path, None)
 
 
 def _sequence(machine: Machine, statements: Sequence[ir.Stmt]) -> None:
