@@ -118,3 +118,10 @@ def test_a_helper_too_long_to_inline(tmp_path):
     callers += function("Balances", f"{START} *flag = 0; Finish(flag);")
     found = Kernel(tmp_path, notify + finish + callers).diagnostics()
     assert [(d.rule, d.function) for d in found] == [("report-in-fuse-scope", "Drops")]
+
+
+def test_a_missing_end_is_found_however_many_callers_lie_above(tmp_path):
+    text = function("Level0", f"{START} *flag = 0; " + "flag[64] += 1; " * 600)
+    text += "".join(function(f"Level{n + 1}", f"Level{n}(flag);") for n in range(6))
+    found = Kernel(tmp_path, text).diagnostics()
+    assert [(d.rule, d.function) for d in found] == [("unbalanced-fuse-scope", "Level0")]

@@ -71,6 +71,9 @@ def _relation(context: Context, report: Report, access: Access) -> Relation:
     if ours[0].root != theirs[0].root:
         plain = all(a.atom.kind in ("parameter", "field") for a in (*ours, *theirs))
         return "other" if plain else "key"
+    cards = (ours[0].owner, theirs[0].owner)
+    if cards[0] and cards[1] and (cards[0] - cards[1]).constant:
+        return "other" if ours[0].offset == theirs[0].offset else "key"
     if not _is_one_word(access):
         return "key"
     if (distance := apart.constant) is not None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from ascend_softsync import ir
 from ascend_softsync.analysis import wrappers
@@ -59,9 +60,11 @@ def _is_legible(context: Context, function: ir.Function) -> bool:
 
 
 def _moves_scopes(fusing: Fusing) -> bool:
-    return any(way.open for _, ways in fusing.leaving for way in ways) or any(
-        not way.open for ways in fusing.ending.values() for way in ways
-    )
+    return _has_spare_end(fusing) or any(way.open for _, ways in fusing.leaving for way in ways)
+
+
+def _has_spare_end(fusing: Fusing) -> bool:
+    return any(not way.open for ways in fusing.ending.values() for way in ways)
 
 
 @memoised
@@ -125,16 +128,8 @@ def _is_for_callers(context: Context, function: ir.Function, fault: Fault) -> bo
         if not fault.ends and not any(isinstance(step, Access) for step in later):
             return True
 
-        def ends_it(call: Call) -> bool:
-            ending = fusing_of(context, call.flow.function).ending
-            return all(step.site.node is not node for step in call.flow.order) or any(
-                len(way.open) == 1 and way.open[0].site.node is node and end.site.node not in own
-                for end, ways in ending.items()
-                for way in ways
-            )
-
         own = {end.site.node for end in fusing.ending}
-        return _some_caller(context, function, ends_it, 0)
+        return _some_caller(context, function, partial(_ends_it, context, node, own), 0)
     earlier = order[: order.index(fault.end)]
     if not any(isinstance(step, Access) or any(fusing.before[step]) for step in earlier):
         return fault.always
@@ -143,14 +138,22 @@ def _is_for_callers(context: Context, function: ir.Function, fault: Fault) -> bo
     )
 
 
+def _ends_it(context: Context, start: ir.Node, own: set[ir.Node], call: Call) -> bool:
+    """Whether the caller has an end to spare for the start, or calls something that has."""
+    for end, ways in fusing_of(context, call.flow.function).ending.items():
+        spare = (not w.open or (len(w.open) == 1 and w.open[0].site.node is start) for w in ways)
+        if end.site.node not in own and any(spare):
+            return True
+    unread = (s.callee for s in call.flow.order if isinstance(s, Invoke) and s.body is None)
+    return any(
+        wrappers.may_mark(context, callee) and _has_spare_end(fusing_of(context, callee))
+        for callee in unread
+    )
+
+
 def _some_caller(
     context: Context, function: ir.Function, holds: Callable[[Call], bool], depth: int
 ) -> bool:
-    """True too where the callers cannot all be read."""
-    callers = calls_to(context, function)
-    if not callers.complete or (callers.calls and depth == _DEEPEST_CALLER):
-        return True
-    return any(
-        holds(call) or _some_caller(context, call.flow.function, holds, depth + 1)
-        for call in callers.calls
-    )
+    calls = calls_to(context, function).calls if depth < _DEEPEST_CALLER else ()
+    above = dict.fromkeys(call.flow.function for call in calls)
+    return any(map(holds, calls)) or any(_some_caller(context, f, holds, depth + 1) for f in above)

@@ -1,9 +1,10 @@
 """What the source proves about the core that sets a flag, and about who does not wait for it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ascend_softsync.analysis import fields
 from ascend_softsync.analysis.addresses import Use
+from ascend_softsync.analysis.callers import calls_to
 from ascend_softsync.analysis.conditions import alternatives
 from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.flow import Guard
@@ -22,29 +23,39 @@ from ascend_softsync.analysis.terms import (
 
 _CORE = Atom("core", "core", CORE)
 OWN_CORE = of(_CORE)
+_MOST_CALLS = 8
 
 
-def guards_of(use: Use) -> list[Guard]:
-    sites = (use.access.site, *(call.step.site for call in use.calls))
+def guards_of(context: Context, use: Use) -> list[Guard]:
+    """The tests in front of the access, up through the callers for as long as there is only one."""
+    sites = [use.access.site, *(call.step.site for call in use.calls)]
+    function = use.top.function
+    while len(sites) < _MOST_CALLS and len(calls := calls_to(context, function).calls) == 1:
+        sites.append(calls[0].step.site)
+        function = calls[0].flow.function
     return [guard for site in sites for guard in site.guards]
 
 
 def may_run_on(context: Context, use: Use, core: int) -> bool:
     return all(
         COMPARISONS[comparison](factor * core + constant, 0)
-        for comparison, factor, constant in _core_tests(context, use)
+        for comparison, factor, constant in _core_tests(context, guards_of(context, use))
     )
 
 
 def only_core(context: Context, use: Use) -> int | None:
     """The block index that a test in front of the access demands."""
-    tests = _core_tests(context, use)
+    return demanded_core(context, guards_of(context, use))
+
+
+def demanded_core(context: Context, guards: Iterable[Guard]) -> int | None:
+    tests = _core_tests(context, guards)
     return next((int(-b / a) for comparison, a, b in tests if comparison == "=="), None)
 
 
-def _core_tests(context: Context, use: Use) -> Iterator[tuple[str, Number, Number]]:
+def _core_tests(context: Context, guards: Iterable[Guard]) -> Iterator[tuple[str, Number, Number]]:
     """Each as `factor * core + constant <comparison> 0`."""
-    for test, truth in guards_of(use):
+    for test, truth in guards:
         reasons = list(alternatives(test, truth))
         for comparison, left, right in reasons[0] if len(reasons) == 1 else ():
             terms = fields.expand(context, left.sum - right.sum).terms
@@ -71,8 +82,8 @@ def is_one_way(context: Context, pair: Pair) -> bool:
         return True
     if waiter is not None and not may_run_on(context, pair.write, waiter):
         return True
-    truths = {test.node: truth for test, truth in guards_of(pair.write) if test.node}
-    for test, truth in guards_of(pair.poll):
+    truths = {test.node: truth for test, truth in guards_of(context, pair.write) if test.node}
+    for test, truth in guards_of(context, pair.poll):
         traits = fields.expand(context, test.sum).traits
         fixed = traits & (CORE | RANK) and not traits & (VARYING | LOADED)
         if fixed and test.node and truths.get(test.node, truth) != truth:

@@ -30,7 +30,8 @@ class _Check:
         self._analysis, self._claim, self._report = subject.analysis, claim, claim.report
         self._fixing = subject.wants_fixes
         found = subject.reported.side_of(claim)
-        self._protocol, side = (found[0], found[1]) if found else (None, None)
+        self._protocol = found[0] if found else None
+        side = found[1] if found else None
         self._peers: list[WaitSide | SetSide] = []
         if isinstance(side, SetSide):
             self._peers += side.waits

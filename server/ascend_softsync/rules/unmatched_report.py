@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from ascend_softsync import ir
-from ascend_softsync.analysis import producers, reports
+from ascend_softsync.analysis import agreement, producers, reports
 from ascend_softsync.analysis.addresses import Match
-from ascend_softsync.analysis.claims import literal
+from ascend_softsync.analysis.claims import claim_of, given, literal
 from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.evaluation import flow_of
 from ascend_softsync.analysis.flow import Report
@@ -13,7 +13,7 @@ from ascend_softsync.analysis.fusing import fusing_of
 from ascend_softsync.analysis.memo import memoised
 from ascend_softsync.analysis.protocols import Protocol, SetSide, WaitSide
 from ascend_softsync.analysis.regions import shown
-from ascend_softsync.analysis.terms import Sum
+from ascend_softsync.analysis.terms import ONE, Sum
 from ascend_softsync.diagnostics.model import Diagnostic, Fix, Note
 from ascend_softsync.messages import Message
 from ascend_softsync.rules.core_peers import wrong_peer
@@ -115,6 +115,8 @@ class _Wait:
 
     def _of_barrier(self, report: Report) -> Diagnostic | None:
         pairs = self._side.pairing.pairs
+        if self._protocol.barrier and report.record == "core-barrier":
+            return self._of_all_arrive(report)
         if not all(producers.is_one_way(self._analysis, pair) for pair in pairs):
             return None
         reaches = self._protocol.scope == "core" or report.record == "npu-barrier"
@@ -127,6 +129,25 @@ class _Wait:
             if ours is not None and None not in theirs and ours not in theirs:
                 notes = [note("peer", "note-other-barrier", shown(answer)) for answer in answers]
                 return self._found(report, say("barriers-differ", field=name), notes)
+        return None
+
+    def _of_all_arrive(self, report: Report) -> Diagnostic | None:
+        analysis, add = self._analysis, self._sets[0].access
+        claim = claim_of(analysis, report)
+        if len(self._side.coverage.reports) > 1 or not claim or len(claim.waits) != 1:
+            return None
+        wait = claim.waits[0]
+        further = [guard for guard in report.site.guards if guard not in wait.site.guards]
+        if (core := producers.demanded_core(analysis, further)) is not None:
+            poll = note("read", "note-poll", wait.site)
+            return self._found(report, say("one-reporter", core=core), [poll])
+        ending = agreement.ending(analysis, wait)
+        by_one = add.adds and add.value is not None and add.value.sum == ONE and not add.site.loops
+        if by_one and ending and ending.test.comparison in ("==", ">="):
+            apart = (given(analysis, report, "usedCoreNum") - ending.test.target).constant
+            if apart:
+                text = say("count-over" if apart > 0 else "count-under", by=abs(int(apart)))
+                return self._found(report, text, [note("exit", "note-exit", ending.site)])
         return None
 
     def _lacks(self, record: str) -> bool:
