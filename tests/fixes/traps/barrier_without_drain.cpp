@@ -3,6 +3,7 @@
 // cards: 1
 // cores: 3
 // kernel: aiv
+// reveals: missing-drain
 #include "kernel_operator.h"
 #include "../recipes/pipes.h"
 using namespace AscendC;

@@ -3,6 +3,7 @@
 // cards: 1
 // cores: 2
 // kernel: aiv
+// unless: no race between two uses of the flag
 #include "kernel_operator.h"
 using namespace AscendC;
 
