@@ -7,8 +7,8 @@ Each log is written to a temporary folder and judged against a small kernel.
 """
 
 import argparse
-import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -16,6 +16,7 @@ from itertools import count, repeat
 from pathlib import Path
 
 LIMIT = 200  # MB
+COUNT = re.compile(r'"count": (\d+)')
 
 KERNEL = """\
 extern "C" __global__ __aicore__ void stage(__gm__ int32_t *flag, __gm__ int32_t *data)
@@ -87,11 +88,12 @@ def main():
             (folder / "stage.cpp").write_text(KERNEL)
             write_log(folder / "run.log", shape, args.megabytes * 10**6)
             memory, seconds = measure(folder)
-            hazards = json.loads((folder / "out.json").read_bytes())["hazards"]
-        blocks = sum(hazard["count"] for hazard in hazards)
+            # Not parsed as a whole: a child's peak memory starts at its parent's.
+            with (folder / "out.json").open() as out:
+                counts = [int(found[1]) for line in out if (found := COUNT.search(line))]
         print(
             f"{shape:18} {memory:4.0f} MB (limit {LIMIT})  {seconds:5.1f} s CPU  "
-            f"{len(hazards)} hazards from {blocks} blocks"
+            f"{len(counts)} hazards from {sum(counts)} blocks"
         )
         worst = max(worst, memory)
     return worst >= LIMIT
