@@ -79,7 +79,7 @@ class Use:
 
     @property
     def step(self) -> Access:
-        """The access as it stands in the flow: a posted write is there as the store that posts it."""
+        """The access as the flow has it: for a posted write, the store that posts it."""
         return self.access.posted_by or self.access
 
     @property

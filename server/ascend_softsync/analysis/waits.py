@@ -9,16 +9,19 @@ from ascend_softsync.analysis.callers import calls_to
 from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.dependence import Dependence, Exit
 from ascend_softsync.analysis.evaluation import flow_of
+from ascend_softsync.analysis.evaluation.inlining import DEEPEST_CALL
 from ascend_softsync.analysis.flow import (
     Access,
     Branch,
     Cell,
     Define,
     Flow,
+    Invoke,
     Loop,
     Site,
     Step,
     Value,
+    inner,
     walk,
 )
 from ascend_softsync.analysis.memo import memoised
@@ -78,10 +81,31 @@ def waits_in(context: Context, function: ir.Function) -> list[Wait]:
     return found
 
 
+@memoised
+def out_of_reach(context: Context, function: ir.Function) -> list[Site]:
+    """The loops that are no wait as far as can be seen, and test what a call too deep returns."""
+    if not _candidates(context, function):
+        return []
+    finder, flow = finder_of(context, function), flow_of(context, function)
+    return [
+        loop.site
+        for loop in flow.order
+        if isinstance(loop, Loop) and loop.may_poll and loop.site.frame is flow.frame
+        if not finder.wait(loop) and any(map(_is_too_deep, walk(inner(loop))))
+    ]
+
+
+def _is_too_deep(step: Step) -> bool:
+    if not isinstance(step, Invoke) or step.site.frame.depth < DEEPEST_CALL:
+        return False
+    return any(argument.sort.space == "gm" for argument in step.arguments)
+
+
+@memoised
 def _candidates(context: Context, function: ir.Function) -> list[ir.Node]:
     if not context.may_loop(function):
         return []
-    block = function.body.block
+    block = context.body(function).block
     nodes = (
         ir.walk(block)
         if b"[&" in function.source or b"[=" in function.source
@@ -190,7 +214,9 @@ class Finder:
                 round_.sources(round_.tested | {c for s in steps if s.delta for c in s.delta.uses})
             ),
             self._waits,
-            lambda inner: bool(inner.entry and round_.sources(inner.entry.uses, True) & set(fresh)),
+            lambda nested: bool(
+                nested.entry and round_.sources(nested.entry.uses, True) & set(fresh)
+            ),
         )
         idle = rounds.idle_polls(loop, rules)
         if not idle:

@@ -70,7 +70,7 @@ def _kernel_around(context: Context, functions: list[ir.Function]) -> list[ir.Fu
                 if isinstance(s, Invoke) and not _other_launch(s, call.step)
             )
             found.update(dict.fromkeys(s.callee for s in beside if _may_sync(context, s.callee)))
-    pending = [function for function in found if function not in climbing or not function.kernel]
+    pending = [function for function in found if function in functions or not function.kernel]
     for function in pending:
         if _may_sync(context, function) and len(pending) <= _MOST_FUNCTIONS:
             callees = (s.callee for s in flow_of(context, function).order if isinstance(s, Invoke))

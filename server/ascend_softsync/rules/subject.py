@@ -1,5 +1,6 @@
 """The file that the rules look at, with what several of them need."""
 
+import logging
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -8,11 +9,14 @@ from ascend_softsync.analysis import triggers
 from ascend_softsync.analysis.protocols import Protocol
 from ascend_softsync.analysis.session import Analysis
 from ascend_softsync.analysis.symbols import qualified
+from ascend_softsync.analysis.waits import out_of_reach
 from ascend_softsync.diagnostics.model import Fix, Skipped
 from ascend_softsync.fixes import offers
 from ascend_softsync.messages import message
 from ascend_softsync.rules.reported import Reported
 from ascend_softsync.source.location import Span
+
+_log = logging.getLogger(__name__)
 
 
 class Subject:
@@ -21,6 +25,7 @@ class Subject:
         self.wants_fixes = wants_fixes  # false on a keystroke, where only squiggles are needed
         self.text = analysis.program.text(path)
         self._fixes: dict[Protocol, tuple[Fix, ...]] = {}
+        self._unfixed: list[Skipped] = []
 
     @property
     def functions(self) -> list[ir.Function]:
@@ -38,12 +43,23 @@ class Subject:
         if not self.wants_fixes:
             return ()
         if protocol not in self._fixes:
-            self._fixes[protocol] = tuple(offers.for_protocol(self.analysis, protocol))
+            try:
+                self._fixes[protocol] = tuple(offers.for_protocol(self.analysis, protocol))
+            except Exception as error:  # the finding is worth having without its fix
+                _log.exception("planning a fix for %s in %s failed", protocol.flag, self.path)
+                self._fixes[protocol] = ()
+                reason = message(
+                    "sync.fix-failed", flag=protocol.flag, error=f"{type(error).__name__}: {error}"
+                )
+                here = next(s.site for s in protocol.sides if s.site.function.path == self.path)
+                self._unfixed.append(Skipped(self.path, reason, here.span))
         return self._fixes[protocol]
 
     def unanalysed(self) -> Iterator[Skipped]:
         """The parts of the file in which a wait could hide."""
         path = self.path
+        yield from self._unfixed
+        failed = {function for function, _ in self.analysis.failures(path)}
         for function, error in self.analysis.failures(path):
             reason = message("sync.failed", function=qualified(function), error=error)
             yield Skipped(path, reason, Span(path, function.start, function.start))
@@ -56,6 +72,9 @@ class Subject:
                 elif body.damage:
                     reason = message("sync.damaged", function=name)
                     yield Skipped(path, reason, function.span(body.damage[0]))
+                elif function not in failed:
+                    for site in out_of_reach(self.analysis, function):
+                        yield Skipped(path, message("sync.too-deep", function=name), site.span)
         for start, end in self.analysis.program.outline(path).damage:
             if triggers.may_loop_on_memory(self.text.data[start:end]):
                 yield Skipped(path, message("sync.unparsed"), Span(path, start, end))

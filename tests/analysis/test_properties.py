@@ -1,0 +1,97 @@
+"""Findings depend on what a kernel does, and no text makes the analysis fail."""
+
+import random
+import re
+
+import pytest
+
+from ascend_softsync.analysis import naming
+from tests.analysis.kernels import SINGLE_FILES, check, opened, summary
+
+every_kernel = pytest.mark.parametrize("kernel", SINGLE_FILES, ids=lambda path: path.stem)
+TOKEN = re.compile(r'"[^"\n]*"|[\w.]+|->|::|\+\+|--|&&|\|\||<<|>>|[-+*/<>=!|&]=|\S')
+
+
+def code_of(kernel):
+    return re.sub(r"//.*", "", kernel.read_text())
+
+
+def outside_directives(code, change):
+    parts = re.split(r"(^#(?:.*\\\n)*.*\n)", code, flags=re.M)
+    return "".join(part if part.startswith("#") else change(part) + "\n" for part in parts)
+
+
+@every_kernel
+def test_layout_and_comments_change_nothing(kernel, tmp_path):
+    dice = random.Random(kernel.name)
+    gaps = [" ", " ", "  ", "\t", "\n", "\r\n", " /* while (*p) { */ ", " // 等待 }\n"]
+
+    def respace(code):
+        return re.sub(r"\s+", lambda _: dice.choice(gaps), code)
+
+    code = code_of(kernel)
+    before = summary(check(tmp_path, code, fixes=True))
+    assert summary(check(tmp_path, outside_directives(code, respace), fixes=True)) == before
+
+
+def variables(code):
+    """A name that says that something is a rank, a window or a flag is evidence, and stays."""
+    declared = re.findall(r"(?:_t|bool|float|GM_ADDR|>|\*)\s*&?\b([a-z]\w*)\s*[=;,)\[]", code)
+    return sorted(
+        name
+        for name in set(declared) - {"this", "true", "false", "float", "int", "sizeof", "volatile"}
+        if not (
+            name.endswith("_t") or naming.suggests_cards(name, name) or naming.names_a_flag(name)
+        )
+    )
+
+
+@pytest.mark.parametrize(
+    "kernel", [path for path in SINGLE_FILES if variables(code_of(path))], ids=lambda p: p.stem
+)
+def test_renaming_variables_changes_nothing(kernel, tmp_path):
+    code = code_of(kernel)
+    names = variables(code)
+    renamed = re.sub(rf"\b(?:{'|'.join(names)})\b", lambda m: f"v{names.index(m[0])}", code)
+    assert summary(check(tmp_path, renamed)) == summary(check(tmp_path, code))
+
+
+@every_kernel
+def test_mangled_kernels_never_fail(kernel, tmp_path):
+    dice, code = random.Random(kernel.name), code_of(kernel)
+    tokens = [match.span() for match in TOKEN.finditer(code)]
+    for _ in range(12):
+        (start, end), (other_start, other_end) = dice.sample(tokens, 2)
+        mangled = dice.choice(
+            [
+                code[:start],
+                code[:start] + code[end:],
+                code[:start] + code[other_start:other_end] + code[end:],
+            ]
+        )
+        skipped = check(tmp_path, mangled, fixes=True).skipped
+        assert [s.reason.render() for s in skipped if "failed" in s.reason.key] == [], mangled
+
+
+@every_kernel
+def test_an_edited_buffer_equals_a_fresh_one(kernel, tmp_path):
+    """Whole statements move about, so that the text parses and only bodies change."""
+    dice, lines = random.Random(kernel.name), code_of(kernel).split("\n")
+    workspace, path = opened(tmp_path, "\n".join(lines))
+    workspace.open(path, "\n".join(lines).encode())
+    workspace.check(path)
+    for _ in range(6):
+        statements = [n for n, line in enumerate(lines) if re.fullmatch(r" {4,}\S.*;\s*", line)]
+        lines[dice.choice(statements)] = dice.choice([lines[dice.choice(statements)], "    {};"])
+        workspace.change(path, "\n".join(lines).encode())
+        assert workspace.check(path) == check(tmp_path, "\n".join(lines)), "\n".join(lines)
+
+
+def test_a_new_local_that_hides_a_member_is_noticed(tmp_path):
+    code = code_of(next(path for path in SINGLE_FILES if path.stem == "aliased_buffers"))
+    workspace, path = opened(tmp_path, code)
+    workspace.open(path, code.encode())
+    assert [d.rule for d in workspace.check(path).diagnostics] == ["unreported-wait"]
+    hidden = code.replace("words_ = bytes_", "LocalTensor<int32_t> words_; words_ = bytes_")
+    workspace.change(path, hidden.encode())
+    assert workspace.check(path).diagnostics == ()
