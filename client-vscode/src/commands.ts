@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import { ExecuteCommandRequest, LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
-import { DOCUMENTS } from "./connection";
+import { DOCUMENTS } from "./dialect";
 import { CommandResults } from "./protocol";
 import type { Server } from "./server";
 import { text } from "./settings";

@@ -4,13 +4,10 @@ import { ChildProcess, spawn } from "node:child_process";
 import * as os from "node:os";
 import * as vscode from "vscode";
 import { CloseAction, ErrorAction, LanguageClient } from "vscode-languageclient/node";
+import { DOCUMENTS } from "./dialect";
 import { linkToExplanation } from "./explanations";
 import { detachCommand } from "./navigation";
 import { language, text } from "./settings";
-
-export const DOCUMENTS = ["file", "untitled"].flatMap((scheme) =>
-  ["c", "cpp"].map((language) => ({ scheme, language })),
-);
 
 export class Connection extends LanguageClient {
   /** Resolves, with the reason, once the process is gone. */

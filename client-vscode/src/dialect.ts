@@ -1,5 +1,9 @@
 // Tells Ascend C from other C and C++, so that other projects never pay for a server.
 
+export const DOCUMENTS = ["file", "untitled"].flatMap((scheme) =>
+  ["c", "cpp"].map((language) => ({ scheme, language })),
+);
+
 const EXTENSION = /\.(asc|cce)$/;
 
 // Narrower than the server's own test: `shmem` and `_DEVICE` alone are common in other code.

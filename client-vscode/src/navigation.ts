@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import { Location, Position } from "vscode-languageclient/node";
+import { DOCUMENTS } from "./dialect";
 import { findPlaceholders } from "./placeholders";
 import type { Server } from "./server";
 import { text } from "./settings";
@@ -10,7 +11,7 @@ const NEXT_PLACEHOLDER = "softsync.nextPlaceholder";
 
 /**
  * VS Code keeps a command's arguments with the list of actions, and the action's own edit can
- * discard that list before the command runs. The files that they name are unsaved by then anyway.
+ * discard that list before the command runs. The files that they name are open by then anyway.
  */
 export function detachCommand<Action extends vscode.CodeAction | vscode.Command>(
   action: Action,
@@ -41,7 +42,7 @@ export function registerNavigation(server: Server): vscode.Disposable {
   );
 }
 
-/** Looks in the active editor, then in unsaved files, then wherever the server has flagged one. */
+/** Looks in the active editor, then in other open files, then wherever the server has flagged one. */
 async function nextPlaceholder(): Promise<void> {
   const editor = vscode.window.activeTextEditor;
   const flagged = vscode.languages
@@ -52,7 +53,9 @@ async function nextPlaceholder(): Promise<void> {
     .map(([uri]) => uri);
   const uris = [
     ...(editor ? [editor.document.uri] : []),
-    ...vscode.workspace.textDocuments.filter(({ isDirty }) => isDirty).map(({ uri }) => uri),
+    ...vscode.workspace.textDocuments
+      .filter((each) => vscode.languages.match(DOCUMENTS, each))
+      .map(({ uri }) => uri),
     ...flagged,
   ];
   for (const uri of uris) {

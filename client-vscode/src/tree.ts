@@ -67,9 +67,13 @@ export function registerTree(server: Server): vscode.Disposable {
 function protocolItem(connection: Connection, each: protocol.Protocol, expand: boolean): Item {
   const { Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
   const state = each.reported ? "reported" : "unreported";
+  // Operators copy each other's flag names, so the file tells them apart.
+  const files = [...each.waits, ...each.sets]
+    .slice(0, 1)
+    .map(({ location }) => path.posix.basename(vscode.Uri.parse(location.uri).path));
   return {
     label: each.flag,
-    description: each.description,
+    description: [...files, each.description].join(" · "),
     tooltip: `${each.flag}\n${each.description}`,
     accessibilityInformation: { label: `${each.flag}, ${text(state)}` },
     iconPath: ICONS[state],

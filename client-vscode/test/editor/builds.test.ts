@@ -9,11 +9,13 @@ import { test } from "node:test";
 import { copyKernel, editorTest, required, vsix } from "./host";
 
 const open = "ring_pass.cpp";
-const searchPath = `${path.dirname(required("SOFTSYNC_PYTHON"))}:/usr/bin:/bin`;
+const files = {
+  "../.local/bin/ascend-softsync": `#!/bin/sh\nexec "${required("SOFTSYNC_PYTHON")}" -m ascend_softsync "$@"\n`,
+};
 
 editorTest(
   "the portable build runs an installed server",
-  { open, target: "portable", searchPath },
+  { open, target: "portable", files },
   (editor) => editor.squiggles.first().waitFor(),
 );
 

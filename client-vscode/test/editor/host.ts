@@ -19,6 +19,7 @@ const SETTINGS = {
   "extensions.ignoreRecommendations": true,
   "git.enabled": false,
   "files.autoSave": "off",
+  "files.refactoring.autoSave": false,
   "telemetry.telemetryLevel": "off",
   "editor.hover.above": false,
   "editor.minimap.enabled": false,
@@ -33,7 +34,6 @@ export interface Setup {
   files?: Record<string, string>;
   settings?: Record<string, unknown>;
   untrusted?: boolean;
-  searchPath?: string;
 }
 
 export function required(variable: string): string {
@@ -100,7 +100,7 @@ function startCodeServer(home: string, setup: Setup): { pid: number; address: Pr
   ];
   const env = {
     HOME: home,
-    PATH: setup.searchPath ?? "/usr/bin:/bin",
+    PATH: "/usr/bin:/bin",
     EXTENSIONS_GALLERY: "{}",
     // A host's own Python set-up must not reach the bundled interpreter.
     ...(setup.target === "portable" ? {} : { PYTHONHOME: home, PYTHONPATH: home }),
