@@ -42,15 +42,16 @@ class Dependence:
         self.accesses: list[Access] = []
         self.exits: list[Exit] = []
         self.carried: set[Cell] = set()  # read before the round has written them
-        self.tested: set[Cell] = set()
+        self.tests: list[Value] = []
         self._addresses: set[Cell] = set()
         written: set[Cell] = set()
         self._visit(loop.body, (), written, "loop")
         self._visit(loop.tail, (), written, "loop")
         if loop.test is not None:
             self._use(loop.test.uses, written)
-            self.tested |= loop.test.uses
+            self.tests.append(loop.test)
             self.exits.append(Exit(loop.site, (loop.test,), None))
+        self.tested = {cell for test in self.tests for cell in test.uses}
         self.changed = {define.cell for define in self.defines}
         self.carried &= self.changed
 
@@ -70,6 +71,14 @@ class Dependence:
             found |= new
             pending += new
         return found
+
+    def sources_in_round(self, cells: Iterable[Cell]) -> set[Cell]:
+        """The same by data alone, and without going back into earlier rounds."""
+        found = list(cells)
+        for cell in found:
+            if cell not in self.carried:
+                found += self._data.get(cell, NOTHING).difference(found)
+        return set(found)
 
     def deciding(self) -> set[Cell]:
         """All that any exit depends on."""
@@ -102,7 +111,7 @@ class Dependence:
                     self._depend(step, uses, tests)
                 case Branch(test=test):
                     self._use(test.uses, written)
-                    self.tested |= test.uses
+                    self.tests.append(test)
                     arms = [set(written), set(written)]
                     jumps = self._visit(step.then, (*tests, test), arms[0], within)
                     jumps |= self._visit(step.otherwise, (*tests, test), arms[1], within)
@@ -119,8 +128,7 @@ class Dependence:
                     own = tuple(test for test in (step.entry, step.test) if test)
                     inside = "call" if within == "call" else "inner"
                     jumps = self._visit(step.body + step.tail, (*tests, *own), set(written), inside)
-                    for test in own:
-                        self.tested |= test.uses
+                    self.tests += own
                     if step.entry:
                         self._use(step.entry.uses, written)
                     if "return" in jumps:

@@ -42,7 +42,7 @@ class Program(Protocol):
         """The relatives of `path`, itself first, whose text holds the word `name`."""
 
     def seeds(self, path: str) -> Sequence[str]:
-        """The relatives of `path`, itself included, for which `triggers.may_wait` holds."""
+        """The relatives of `path`, itself included, for which `Analysis.has_waits` holds."""
 
     def editable(self, path: str) -> bool:
         """False for a file outside the project, such as a toolkit header."""

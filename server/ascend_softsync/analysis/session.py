@@ -8,6 +8,7 @@ from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.memo import memoised
 from ascend_softsync.analysis.overview import Overview
 from ascend_softsync.analysis.protocols import Protocol, WaitSide
+from ascend_softsync.analysis.waits import waits_in
 
 _log = logging.getLogger(__name__)
 
@@ -23,6 +24,15 @@ class Analysis(Context):
             for protocol in protocols.group(self, _reaching(waits, path))
             if any(side.site.function.path == path for side in protocol.sides)
         ]
+
+    def has_waits(self, path: str) -> bool:
+        """Whether the file has a wait, or a function that could not be judged. Pairs nothing."""
+        try:
+            return any(
+                waits_in(self, function) for function in self.program.outline(path).functions
+            )
+        except Exception:  # `failures` says what went wrong, and where
+            return True
 
     def failures(self, path: str) -> list[tuple[ir.Function, str]]:
         """The functions of the file in which the analysis itself went wrong, and how."""

@@ -25,7 +25,7 @@ from ascend_softsync.analysis.flow import (
     walk,
 )
 from ascend_softsync.analysis.memo import memoised
-from ascend_softsync.analysis.terms import COMPARISONS, LOADED, Atom, Sum, of
+from ascend_softsync.analysis.terms import COMPARISONS, LOADED, VARYING, Atom, Sum, of
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -195,7 +195,10 @@ class Finder:
             for d in round_.defines
             if d.certain and d.cell in round_.carried and d.cell in round_.sources(d.value.uses)
         ]
-        moving = round_.addressing() | _compared_with(loop, round_, polls)
+        moving = round_.addressing() | _compared_with(round_, polls)
+        # Reads that the cache answers make a wait only in the textbook's form.
+        if not fresh and len({poll.target for poll in polls}) > 1:
+            return None
         if not fresh and any(
             update.cell in moving or update.cell in deciding for update in updates
         ):
@@ -215,7 +218,7 @@ class Finder:
             ),
             self._waits,
             lambda nested: bool(
-                nested.entry and round_.sources(nested.entry.uses, True) & set(fresh)
+                nested.entry and round_.sources_in_round(nested.entry.uses) & set(fresh)
             ),
         )
         idle = rounds.idle_polls(loop, rules)
@@ -281,10 +284,10 @@ def _comparisons(test: Value) -> Iterator[Value]:
         yield test
 
 
-def _compared_with(loop: Loop, round_: Dependence, polls: list[Access]) -> set[Cell]:
-    """What an exit sets against the polled value. Changing that is progress."""
+def _compared_with(round_: Dependence, polls: list[Access]) -> set[Cell]:
+    """What a test sets against the polled value. Changing that is progress."""
     found: set[Cell] = set()
-    for test in {test for way in round_.exits for test in way.tests}:
+    for test in round_.tests:
         for comparison in _comparisons(test):
             sources = round_.sources(comparison.uses)
             if not sources.isdisjoint(polls):
@@ -330,7 +333,8 @@ def _spoils(write: Access, polls: list[Access], round_: Dependence) -> bool:
     # A lock is taken with values that no round changes.
     fixed = write.source if write.how == "cas" else write.value
     if write.how in ("cas", "atomic") and not write.adds and fixed is not None:
-        return not round_.sources(fixed.uses).isdisjoint(polls)
+        anew = fixed.sum.traits & (VARYING | LOADED) and round_.sources(fixed.uses) & round_.changed
+        return bool(anew) or not round_.sources(fixed.uses).isdisjoint(polls)
     return True
 
 

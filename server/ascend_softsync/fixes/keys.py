@@ -222,4 +222,5 @@ def _inner(context: Context, flow: Flow, value: Value) -> Value | None:
 
 def _space(name: str) -> str:
     """A number for the kind of window that is the same on every run."""
-    return f"0x{zlib.crc32(re.sub(r'#[0-9.]+', '', name).encode()) & 0xFFFF:04X}"
+    words = " ".join(sorted(re.findall(r"[A-Za-z_]\w*|<\d+>", name)))
+    return f"0x{zlib.crc32(words.encode()) & 0xFFFF:04X}"

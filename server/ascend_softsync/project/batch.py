@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Literal, NamedTuple, TypeVar
 
 from ascend_softsync.analysis.overview import Overview
+from ascend_softsync.analysis.wrappers import marking
 from ascend_softsync.diagnostics.model import Findings, Skipped
 from ascend_softsync.project import workers
 from ascend_softsync.project.program import Project
@@ -98,26 +99,52 @@ class Batch:
         for number, project in enumerate(projects):
             wanted = [path for path in self.by_project[project] if path in chosen]
             tasks += self._plan(project, number, wanted)
-        led_to = chosen - {task.path for task in tasks if task.wanted}
-        visited: dict[str, Result] = {}  # each worker has its own
+        found: dict[str, Result] = {}
+        failed = list(self._unreadable)
+        sieved = 0
+
+        def sieve(task: _Task) -> tuple[bool, dict[str, Result]]:
+            """Most files have no wait, and are done with while their parse is at hand."""
+            project = projects[task.project]
+            if task.seed and self.workspace.has_waits(task.path, project):
+                return True, {}
+            if not task.wanted or marking(project.analysis, task.path):
+                return False, {}
+            with project.without_waits():
+                return False, {task.path: visit(task.path)}
+
+        rest: list[_Task] = []
+        for task, verdict in workers.run(sieve, _group(tasks, _folder), self._jobs):
+            if isinstance(verdict, workers.Crash):
+                failed.append(Skipped(task.path, verdict.reason))
+                verdict = False, {}
+            elif verdict[0] or (task.wanted and not verdict[1]):
+                rest.append(task._replace(seed=verdict[0]))
+            projects[task.project].waiting[task.path] = verdict[0]
+            found.update(verdict[1])
+            sieved += 1
+            self._progress("checking", sieved - len(rest), len(tasks))
+        led_to = chosen - {task.path for task in rest if task.wanted}
+        visited: set[str] = set()  # each worker has its own
 
         def work(task: _Task) -> dict[str, Result]:
             paths = [task.path] if task.wanted else []
             if task.seed and led_to:
                 touched = self.workspace.touched(task.path, projects[task.project])
                 paths += [path for path in touched if path in led_to and path not in visited]
-            results = {path: visit(path) for path in paths}
-            visited.update(results)
-            return results
+            visited.update(paths)
+            return {path: visit(path) for path in paths}
 
-        found: dict[str, Result] = {}
-        failed = list(self._unreadable)
-        for done, (task, result) in enumerate(workers.run(work, _group(tasks), self._jobs), 1):
+        def unit(task: _Task) -> str:
+            return min(projects[task.project].seeds(task.path), default=task.path)
+
+        groups = _group(sorted(rest), unit)
+        for done, (task, result) in enumerate(workers.run(work, groups, self._jobs), 1):
             if isinstance(result, workers.Crash):
                 failed.append(Skipped(task.path, result.reason))
             else:
                 found.update(result)
-            self._progress("checking", done, len(tasks))
+            self._progress("checking", len(tasks) - len(rest) + done, len(tasks))
         return found, sorted(failed, key=lambda skipped: skipped.path)
 
     def _plan(self, project: Project, number: int, wanted: list[str]) -> list[_Task]:
@@ -158,10 +185,10 @@ class Batch:
             self._progress("reading", done, len(unknown))
 
 
-def _group(tasks: list[_Task]) -> list[list[_Task]]:
-    """Files of one folder share most headers, so one worker takes them."""
+def _group(tasks: list[_Task], key: Callable[[_Task], str]) -> list[list[_Task]]:
+    """Files with one key share most headers, so one worker takes them."""
     groups = []
-    for _, neighbours in groupby(sorted(tasks, key=_folder), key=_folder):
+    for _, neighbours in groupby(sorted(tasks, key=key), key=key):
         together = list(neighbours)
         for start in range(0, len(together), _FILES_PER_GROUP):
             groups.append(together[start : start + _FILES_PER_GROUP])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from fnmatch import fnmatchcase
 
 from ascend_softsync import syntax
@@ -14,6 +15,9 @@ from ascend_softsync.project.store import NO_CHANGE, Store
 from ascend_softsync.settings import Settings
 from ascend_softsync.source.text import SourceText
 
+# Typing in a file has this many of its nearest relatives judged again; saving it has them all.
+_NEAREST = 12
+
 
 class Project:
     def __init__(
@@ -24,6 +28,9 @@ class Project:
         self._store = store
         self._wait_for_index = wait_for_index
         self._analysis: Analysis | None = None
+        # Under an umbrella header hundreds of files might wait. The verdict outlives their parses.
+        self.waiting: dict[str, bool] = {}
+        self._alone = False
         # These three depend on the include graph alone.
         self._closures: dict[str, Sequence[str]] = {}
         self._relatives: dict[str, Sequence[str]] = {}
@@ -73,6 +80,23 @@ class Project:
         return answers[path]
 
     def seeds(self, path: str) -> Sequence[str]:
+        return [] if self._alone else list(filter(self.has_waits, self._possible_seeds(path)))
+
+    def has_waits(self, path: str) -> bool:
+        if path not in self.waiting:
+            self.waiting[path] = self.analysis.has_waits(path)
+        return self.waiting[path]
+
+    @contextmanager
+    def without_waits(self) -> Iterator[None]:
+        """Answers as if no file had a wait, which is right for every file that none leads to."""
+        self._alone = True
+        try:
+            yield
+        finally:
+            self._alone = False
+
+    def _possible_seeds(self, path: str) -> Sequence[str]:
         if path not in self._seeds:
             self._seeds[path] = self.seeds_among(self.relatives(path))
         return self._seeds[path]
@@ -118,7 +142,7 @@ class Project:
         if self.may_matter(path):
             return True
         # In an editor that has met no wait, even the includes are left unresolved.
-        return bool((self._wait_for_index or self.index.waiting) and self.seeds(path))
+        return bool((self._wait_for_index or self.index.waiting) and self._possible_seeds(path))
 
     def require_index(self) -> None:
         if self._wait_for_index:
@@ -137,6 +161,8 @@ class Project:
 
     def forget_text(self, path: str, change: BodyChange | None) -> None:
         """Drops as little as the new text of a file allows."""
+        if change is not NO_CHANGE:
+            self._doubt_waits(path)
         if self.index.refresh(path):
             self.forget_graph()
         elif change is NO_CHANGE or path not in self._read:
@@ -151,7 +177,18 @@ class Project:
             if self._analysis is not None:
                 self._analysis.forget(change)
 
+    def _doubt_waits(self, path: str) -> None:
+        self.waiting.pop(path, None)
+        if self.waiting:
+            seeds = self._possible_seeds(path)
+            for seed in seeds[:_NEAREST] if path in self._store.buffers else seeds:
+                self.waiting.pop(seed, None)
+
     def forget_graph(self) -> None:
+        self.waiting = {}
+        self.forget_parses()
+
+    def forget_parses(self) -> None:
         self._closures, self._relatives, self._seeds = {}, {}, {}
         self._forget_texts()
 

@@ -158,7 +158,11 @@ class Workspace:
     def touched(self, seed: str, project: Project) -> list[str]:
         """The files that hold a side of a protocol that waits in `seed`, as `project` sees it."""
         self._trim(seed)
-        return project.analysis.touched(seed)
+        return project.analysis.touched(seed) if project.has_waits(seed) else []
+
+    def has_waits(self, seed: str, project: Project) -> bool:
+        self._trim(seed)
+        return project.has_waits(seed)
 
     def files_that_matter(self) -> Iterator[str]:
         """The files of the folders, and the open ones, that can have a finding or a protocol."""
@@ -234,7 +238,7 @@ class Workspace:
             self._store.drop_parses()
             self._needs.clear()
             for project in self.projects:
-                project.forget_graph()
+                project.forget_parses()
         self._worked_on, self._parsed_before = path, self._store.parsed_bytes
 
     def _spread(self, changes: Mapping[str, BodyChange | None], *, came_or_went: bool) -> None:

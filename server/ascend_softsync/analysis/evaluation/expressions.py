@@ -182,6 +182,8 @@ def _index(machine: Machine, node: ir.Index) -> Place | Value:
         base = derive(machine, node.owner, owner.address.sum, sort, (owner.address,), "cast")
     else:
         base = places.load(machine, owner, node.owner)
+    if base.place and base.place.sort.kind != "array":
+        return Variable(base.place.path, base.sort.element, base.place.field, base, index)
     if base.sort.kind == "tensor":
         return advance(machine, node, base, index)
     if base.sort.is_address:
