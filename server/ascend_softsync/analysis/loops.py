@@ -12,6 +12,20 @@ _ORDERINGS = ("<", "<=", ">", ">=", "!=")
 _ELEMENT_METHODS = ("GetValue", "SetValue")
 
 
+@memoised
+def candidates(context: Context, function: ir.Function) -> list[ir.Loop]:
+    """The function's loops that may poll, by their syntax."""
+    if not context.may_loop(function):
+        return []
+    block = context.body(function).block
+    nodes = (
+        ir.walk(block)
+        if b"[&" in function.source or b"[=" in function.source
+        else _all_loops(block)
+    )
+    return [n for n in nodes if isinstance(n, ir.Loop) and outline(context, function, n).may_poll]
+
+
 def outline(context: Context, function: ir.Function, loop: ir.Loop) -> "Outline":
     known, later = _outlines(context, function)
     if loop not in known:
@@ -28,7 +42,7 @@ def _outlines(
     return {}, context.memo.later()
 
 
-def all_loops(statement: ir.Stmt) -> Iterator[ir.Loop]:
+def _all_loops(statement: ir.Stmt) -> Iterator[ir.Loop]:
     """Without those inside lambdas, which spares walking the expressions."""
     pending = [statement]
     for current in pending:

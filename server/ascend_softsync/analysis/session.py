@@ -8,7 +8,7 @@ from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.memo import memoised
 from ascend_softsync.analysis.overview import Overview
 from ascend_softsync.analysis.protocols import Protocol, WaitSide
-from ascend_softsync.analysis.waits import waits_in
+from ascend_softsync.analysis.waits import may_have_waits
 
 _log = logging.getLogger(__name__)
 
@@ -26,10 +26,10 @@ class Analysis(Context):
         ]
 
     def has_waits(self, path: str) -> bool:
-        """Whether the file has a wait, or a function that could not be judged. Pairs nothing."""
+        """Whether the file may have a wait, or a function that cannot be judged. It is cheap."""
         try:
             return any(
-                waits_in(self, function) for function in self.program.outline(path).functions
+                may_have_waits(self, function) for function in self.program.outline(path).functions
             )
         except Exception:  # `failures` says what went wrong, and where
             return True

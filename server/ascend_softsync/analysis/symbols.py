@@ -149,9 +149,10 @@ class Symbols:
         for current in self.lineage(cls) if cls else ():
             if name in current.aliases:
                 return current.aliases[name]
-        return next(
-            (o.aliases[name] for o in self._outlines(path, name) if name in o.aliases), None
-        )
+        for outline in self._outlines(path, name):
+            if name in outline.aliases or any(c.name == name for c in outline.classes):
+                return outline.aliases.get(name)
+        return None
 
     def _unaliased(self, written: ir.Type, path: str, cls: ir.Class | None) -> ir.Type:
         for _ in range(_MOST_ALIASES):

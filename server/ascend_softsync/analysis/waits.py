@@ -8,13 +8,11 @@ from ascend_softsync.analysis import buffers, fields, loops, rounds, triggers
 from ascend_softsync.analysis.callers import calls_to
 from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.dependence import Dependence, Exit
-from ascend_softsync.analysis.evaluation import flow_of
+from ascend_softsync.analysis.evaluation import flow_of, sketch_of
 from ascend_softsync.analysis.evaluation.inlining import DEEPEST_CALL
 from ascend_softsync.analysis.flow import (
     Access,
-    Branch,
     Cell,
-    Define,
     Flow,
     Invoke,
     Loop,
@@ -25,7 +23,8 @@ from ascend_softsync.analysis.flow import (
     walk,
 )
 from ascend_softsync.analysis.memo import memoised
-from ascend_softsync.analysis.terms import COMPARISONS, LOADED, VARYING, Atom, Sum, of
+from ascend_softsync.analysis.steps import compared_with, may_stand_still, spoils
+from ascend_softsync.analysis.terms import Atom, Sum, of
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -59,14 +58,38 @@ class Wait:
         return isinstance(self.step, Access)
 
 
+def may_have_waits(context: Context, function: ir.Function) -> bool:
+    """Errs only towards yes, and is cheaper than `waits_in` where the answer is no."""
+    if _may_call_library(context, function):
+        return bool(waits_in(context, function))
+    if not loops.candidates(context, function):
+        return False
+    return _is_generic(context, function) or any(
+        map(_sketcher(context, function).wait, _sketched(context, function))
+    )
+
+
+@memoised
+def _sketcher(context: Context, function: ir.Function) -> "Finder":
+    return Finder(context, sketch_of(context, function))
+
+
+def _sketched(context: Context, function: ir.Function) -> list[Loop]:
+    steps = sketch_of(context, function).order
+    return [s for s in steps if isinstance(s, Loop) and s.may_poll and s.site.function is function]
+
+
+def _may_call_library(context: Context, function: ir.Function) -> bool:
+    context.memo.depend_on(function)
+    user = any(api.waits is not None for api in context.program.settings.api)
+    return user or triggers.may_call_library_wait(function.source)
+
+
 @memoised
 def waits_in(context: Context, function: ir.Function) -> list[Wait]:
     """The function's own waits, in the order of the source."""
-    context.memo.depend_on(function)
-    user = any(api.waits is not None for api in context.program.settings.api)
-    library = user or triggers.may_call_library_wait(function.source)
-    candidates = _candidates(context, function)
-    if not candidates and not library:
+    candidates = loops.candidates(context, function)
+    if not _may_call_library(context, function) and not candidates:
         return []
     flow = flow_of(context, function)
     found = list(_own_waits(context, flow, function))
@@ -84,36 +107,19 @@ def waits_in(context: Context, function: ir.Function) -> list[Wait]:
 @memoised
 def out_of_reach(context: Context, function: ir.Function) -> list[Site]:
     """The loops that are no wait as far as can be seen, and test what a call too deep returns."""
-    if not _candidates(context, function):
+    if not loops.candidates(context, function):
         return []
-    finder, flow = finder_of(context, function), flow_of(context, function)
-    return [
-        loop.site
-        for loop in flow.order
-        if isinstance(loop, Loop) and loop.may_poll and loop.site.frame is flow.frame
-        if not finder.wait(loop) and any(map(_is_too_deep, walk(inner(loop))))
-    ]
+    finder = _sketcher(context, function)
+    deep = (
+        loop for loop in _sketched(context, function) if any(map(_is_too_deep, walk(inner(loop))))
+    )
+    return [loop.site for loop in deep if not finder.wait(loop)]
 
 
 def _is_too_deep(step: Step) -> bool:
     if not isinstance(step, Invoke) or step.site.frame.depth < DEEPEST_CALL:
         return False
     return any(argument.sort.space == "gm" for argument in step.arguments)
-
-
-@memoised
-def _candidates(context: Context, function: ir.Function) -> list[ir.Node]:
-    if not context.may_loop(function):
-        return []
-    block = context.body(function).block
-    nodes = (
-        ir.walk(block)
-        if b"[&" in function.source or b"[=" in function.source
-        else loops.all_loops(block)
-    )
-    return [
-        n for n in nodes if isinstance(n, ir.Loop) and loops.outline(context, function, n).may_poll
-    ]
 
 
 def _is_generic(context: Context, function: ir.Function) -> bool:
@@ -195,7 +201,7 @@ class Finder:
             for d in round_.defines
             if d.certain and d.cell in round_.carried and d.cell in round_.sources(d.value.uses)
         ]
-        moving = round_.addressing() | _compared_with(round_, polls)
+        moving = round_.addressing() | compared_with(round_, polls)
         # Reads that the cache answers make a wait only in the textbook's form.
         if not fresh and len({poll.target for poll in polls}) > 1:
             return None
@@ -204,7 +210,7 @@ class Finder:
         ):
             return None
         steps = [
-            u for u in updates if u.cell in moving and not _may_stand_still(u, loop, round_, fresh)
+            u for u in updates if u.cell in moving and not may_stand_still(u, loop, round_, fresh)
         ]
         # Wrapping round to the start is a step as well.
         stepped = {step.cell for step in steps}
@@ -212,7 +218,7 @@ class Finder:
         rules = rounds.Rules(
             frozenset(fresh or polls),
             frozenset(steps),
-            frozenset(a for a in round_.accesses if _spoils(a, polls, round_)),
+            frozenset(a for a in round_.accesses if spoils(a, polls, round_)),
             frozenset(
                 round_.sources(round_.tested | {c for s in steps if s.delta for c in s.delta.uses})
             ),
@@ -274,68 +280,6 @@ def _flushed(poll: Access, flushes: list[Access]) -> bool:
         roots & set(f.address.sum.summands()) or not f.address.sort.is_address or f.whole
         for f in flushes
     )
-
-
-def _comparisons(test: Value) -> Iterator[Value]:
-    if test.cell is None and test.operator in ("&&", "||", "!", "cast"):
-        for part in test.parts:
-            yield from _comparisons(part)
-    else:
-        yield test
-
-
-def _compared_with(round_: Dependence, polls: list[Access]) -> set[Cell]:
-    """What a test sets against the polled value. Changing that is progress."""
-    found: set[Cell] = set()
-    for test in round_.tests:
-        for comparison in _comparisons(test):
-            sources = round_.sources(comparison.uses)
-            if not sources.isdisjoint(polls):
-                found |= sources
-    return found
-
-
-def _may_stand_still(update: Define, loop: Loop, round_: Dependence, fresh: list[Access]) -> bool:
-    if _rotates(update, loop):
-        start = loop.before.get(update.cell)
-        probing = update.site.function.simt or any(poll.how == "cas" for poll in fresh)
-        return not probing and not (start and (start.sum.traits & LOADED or _is_remainder(start)))
-    if update.delta is None:
-        return False
-    if update.delta.operator in COMPARISONS:
-        return True
-    # The amount comes from a counter at a fixed address: it is zero until the producer moves.
-    sources = round_.sources(update.delta.uses)
-    return any(p in sources and not round_.sources(p.address.uses) & round_.carried for p in fresh)
-
-
-def _is_remainder(start: Value) -> bool:
-    """A probe starts at a hash reduced to the table's size."""
-    return start.source is not None and start.source.operator in ("%", "&")
-
-
-def _rotates(update: Define, loop: Loop) -> bool:
-    """`i = (i + 1) % n`, or `++i` with `if (i == n) i = 0`: every slot comes round again."""
-    if update.value.operator == "%":
-        return True
-    for step in walk(loop.body + loop.tail):
-        if isinstance(step, Branch) and update.cell in step.test.uses and len(step.then) == 1:
-            reset = step.then[0]
-            if isinstance(reset, Define) and reset.cell == update.cell and not reset.value.uses:
-                return True
-    return False
-
-
-def _spoils(write: Access, polls: list[Access], round_: Dependence) -> bool:
-    """Whether the loop itself changes what it polls."""
-    if write.kind != "write" or all(write.target != poll.target for poll in polls):
-        return False
-    # A lock is taken with values that no round changes.
-    fixed = write.source if write.how == "cas" else write.value
-    if write.how in ("cas", "atomic") and not write.adds and fixed is not None:
-        anew = fixed.sum.traits & (VARYING | LOADED) and round_.sources(fixed.uses) & round_.changed
-        return bool(anew) or not round_.sources(fixed.uses).isdisjoint(polls)
-    return True
 
 
 def _decided_by(way: Exit, polls: list[Access], round_: Dependence) -> bool:

@@ -83,6 +83,9 @@ class Project:
         return [] if self._alone else list(filter(self.has_waits, self._possible_seeds(path)))
 
     def has_waits(self, path: str) -> bool:
+        # An open file is analysed in full on each keystroke, so a first look would be wasted.
+        if path in self._store.buffers:
+            return True
         if path not in self.waiting:
             self.waiting[path] = self.analysis.has_waits(path)
         return self.waiting[path]

@@ -59,6 +59,7 @@ class Subject:
         """The parts of the file in which a wait could hide."""
         path = self.path
         yield from self._unfixed
+        waiting = {wait.site.function for protocol in self.protocols for wait in protocol.waits}
         failed = {function for function, _ in self.analysis.failures(path)}
         for function, error in self.analysis.failures(path):
             reason = message("sync.failed", function=qualified(function), error=error)
@@ -72,7 +73,7 @@ class Subject:
                 elif body.damage:
                     reason = message("sync.damaged", function=name)
                     yield Skipped(path, reason, function.span(body.damage[0]))
-                elif function not in failed:
+                elif function not in failed and function not in waiting:
                     for site in out_of_reach(self.analysis, function):
                         yield Skipped(path, message("sync.too-deep", function=name), site.span)
         for start, end in self.analysis.program.outline(path).damage:

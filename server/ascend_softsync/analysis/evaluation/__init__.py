@@ -5,6 +5,7 @@ from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.evaluation import places, statements
 from ascend_softsync.analysis.evaluation.machine import Machine
 from ascend_softsync.analysis.flow import Flow, Value, walk
+from ascend_softsync.analysis.loops import candidates
 from ascend_softsync.analysis.memo import memoised
 from ascend_softsync.analysis.naming import rank_traits
 from ascend_softsync.analysis.terms import PARAMETER, Atom, of
@@ -12,7 +13,21 @@ from ascend_softsync.analysis.terms import PARAMETER, Atom, of
 
 @memoised
 def flow_of(context: Context, function: ir.Function) -> Flow:
+    return _evaluated(Machine(context, function), function)
+
+
+@memoised
+def sketch_of(context: Context, function: ir.Function) -> Flow:
+    """A flow that is right only within the loops that may poll, and much cheaper.
+
+    It knows less than the whole flow, so a loop that is no wait here is none there either.
+    """
     machine = Machine(context, function)
+    machine.sketch_until = max(loop.end for loop in candidates(context, function))
+    return _evaluated(machine, function)
+
+
+def _evaluated(machine: Machine, function: ir.Function) -> Flow:
     for position, parameter in enumerate(function.parameters):
         sort = machine.sort(parameter.type)
         traits = rank_traits(parameter.name) | places.address_traits(sort)
@@ -25,7 +40,7 @@ def flow_of(context: Context, function: ir.Function) -> Flow:
         )
         variable = places.declare(machine, parameter.name, sort, parameter.type)
         machine.environment[variable.path] = Value(of(atom), sort)
-    statements.run_body(machine, context.body(function).block)
+    statements.run_body(machine, machine.context.body(function).block)
     steps = machine.frame.steps = machine.steps
     return Flow(
         function,

@@ -69,6 +69,7 @@ class Machine:
         self.constants: dict[ir.Variable, Value | None] = {}
         self.fields: dict[tuple[ir.Class | None, Atom | None, str], tuple[Sort, Atom]] = {}
         self.overtaken: Environment = {}  # members that a later call may have changed
+        self.sketch_until: int | None = None  # where the last loop that matters to a sketch ends
         self._serial = 0
 
     def serial(self) -> int:

@@ -36,10 +36,20 @@ def run_body(machine: Machine, body: ir.Block) -> list[Value]:
 
 
 def run(machine: Machine, statement: ir.Stmt | None) -> None:
-    if statement is not None:
+    if statement is not None and not _left_out(machine, statement):
         outer, machine.statement = machine.statement, statement
         _HANDLERS[type(statement)](machine, statement)
         machine.statement = outer
+
+
+def _left_out(machine: Machine, statement: ir.Stmt) -> bool:
+    """A sketch has no use for calls outside the polls, but for those that bind a tensor."""
+    if machine.sketch_until is None or machine.polling or machine.frame.depth:
+        return False
+    if isinstance(statement, ir.Evaluate) and isinstance(call := statement.expression, ir.Call):
+        local = isinstance(call.callee, ir.Name) and expressions.lookup(machine, call.callee.name)
+        return not local and b"SetGlobalBuffer" not in machine.root.source[call.start : call.end]
+    return statement.start >= machine.sketch_until
 
 
 def leave_scope(machine: Machine) -> None:
@@ -173,6 +183,8 @@ def _drop_inner_locals(machine: Machine, before: Environment) -> None:
 def _loop(machine: Machine, statement: ir.Loop) -> None:
     function, exits, condition = machine.frame.function, machine.exits, statement.condition
     loop = Loop(machine.site(statement), before=dict(machine.environment))
+    if machine.sketch_until is not None and not machine.polling:
+        _forget_constants(machine)
     machine.frame.scopes.append({})
     run(machine, statement.init)
     ends = []
@@ -211,6 +223,13 @@ def _loop(machine: Machine, statement: ir.Loop) -> None:
     leave_scope(machine)
     _drop_inner_locals(machine, loop.before)
     loop.after = dict(machine.environment)
+
+
+def _forget_constants(machine: Machine) -> None:
+    """A call that a sketch left out may have changed them."""
+    for cell, held in machine.environment.items():
+        if isinstance(cell, tuple) and held.sum.constant is not None:
+            machine.environment[cell] = Value(of(machine.fresh("?")), held.sort)
 
 
 def _generalise(machine: Machine, loop: Loop, outline: loops.Outline) -> None:
