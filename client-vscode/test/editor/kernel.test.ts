@@ -162,6 +162,9 @@ editorTest(
     );
     await editor.screenshot("template");
     await editor.page.keyboard.type("filled_in");
-    await editor.line("filled_in").filter({ hasText: "MSTX_SOFT_SYNC_" }).waitFor();
+    await editor.command("File: Save All Files");
+    await eventually("the field to be filled in", () =>
+      /MSTX_SOFT_SYNC_\w+\((?:[^;]*,)?\s*filled_in\s*[,)]/.test(editor.read("await.asc")),
+    );
   },
 );

@@ -147,10 +147,6 @@ export class Workbench {
     });
   }
 
-  line(code: string): Locator {
-    return this.page.locator(".editor-instance .view-line", { hasText: code }).first();
-  }
-
   notification(wanted: string | RegExp): Locator {
     return this.page.locator(".notification-list-item", { hasText: wanted }).first();
   }
