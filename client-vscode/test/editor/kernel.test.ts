@@ -5,7 +5,7 @@ import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { editorTest, required } from "./host";
-import { eventually, GESTURE, Workbench } from "./workbench";
+import { eventually, GESTURE, persist, Workbench } from "./workbench";
 
 const KERNEL = "ring_pass.cpp";
 const HEADER = "ring_signal.h";
@@ -42,7 +42,11 @@ editorTest("a finding is explained, and fixed in both files", { open: KERNEL }, 
     .waitFor();
 
   const lens = page.locator(".codelens-decoration a").last();
-  await lens.waitFor();
+  await persist("the lens", async () => {
+    // VS Code drops a pending request for lenses when the editor loses focus, here to the tree.
+    await editor.command("View: Focus Active Editor Group");
+    await lens.waitFor(GESTURE);
+  });
   await editor.hover(POLL, async (hover) => {
     await hover.locator(".marker", { hasText: "unreported-wait" }).waitFor(GESTURE);
     await hover
