@@ -7,8 +7,8 @@ from pathlib import Path, PurePosixPath
 
 from ascend_softsync.analysis.program import Program
 from ascend_softsync.diagnostics.model import Edit
-from ascend_softsync.fixes.layout import CannotPlace, Layout
-from ascend_softsync.fixes.preamble import PREFIX, SANITIZER, Preamble
+from ascend_softsync.fixes.layout import CannotPlace
+from ascend_softsync.fixes.preamble import PREFIX, SANITIZER, Preamble, preamble_of
 from ascend_softsync.source.location import Span
 
 _DEFINITIONS: dict[str, str] = tomllib.loads(
@@ -22,6 +22,7 @@ _SWITCH_VALUES = {
     None: f'{PREFIX}TODO("1 in a MIX kernel, 0 in any other")',
 }
 _NAME = re.compile(rf'"(?:\\.|[^"\\])*"|\b{PREFIX}(\w+)')
+_TEXT_ON_NEXT_LINE = re.compile(rb"[^\r\n]*+(?>\r\n|\n|\r)[^\S\r\n]*+\S")
 
 NAMES: tuple[str, ...] = (*_DEFINITIONS, _SWITCH)
 """Every macro that a block can define, without the prefix."""
@@ -53,7 +54,6 @@ def names_in(text: str) -> set[str]:
 class _Blocks:
     def __init__(self, program: Program, mix: bool | None) -> None:
         self.program, self.mix = program, mix
-        self._layouts: dict[str, Layout] = {}
         self._added: dict[str, set[str]] = {}
         self._including: set[str] = set()  # files that gain an include of the shared header
         self._first_use: dict[str, int] = {}
@@ -95,10 +95,7 @@ class _Blocks:
             self._added.setdefault(path, set()).update(names)
 
     def _preamble(self, path: str, before: int | None = None) -> Preamble:
-        if path not in self._layouts:
-            self._layouts[path] = Layout(self.program.text(path).data)
-        layout = self._layouts[path]
-        return Preamble(layout, len(layout.data) if before is None else before)
+        return preamble_of(self.program.text(path), before)
 
     def _sources(self, path: str, before: int | None) -> dict[str, Preamble]:
         """The file, and the files it is sure to have included by then that may hold a block."""
@@ -176,8 +173,7 @@ class _Blocks:
             offset, text = 0, start + text + ("\n" if data[:1].strip() else "")
         else:
             joined = extends or (path in self._including and bool(preamble.includes))
-            following = data[after:].splitlines()[1:2]
-            crowded = not joined and following and following[0].strip()
+            crowded = not joined and _TEXT_ON_NEXT_LINE.match(data, after)
             offset, text = after, ("\n" if joined else "\n\n") + (text if crowded else text[:-1])
         return Edit(Span(path, offset, offset), text.replace("\n", preamble.layout.ending(offset)))
 

@@ -5,8 +5,10 @@ from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 from ascend_softsync import syntax
+from ascend_softsync.source.text import SourceText
 
 _DIRECTIVE = re.compile(rb"(?<![^\r\n])[ \t]*(#[ \t]*(\w*)((?:\\\r?\n|[^\r\n])*))")
 _LINE_END = re.compile(rb"\r\n|\n|\r")
@@ -134,6 +136,16 @@ class Layout:
     def braces_below(self) -> bool:
         """Whether the `{` of a branch or loop usually has a line of its own."""
         return len(_BRACE_BELOW.findall(self.code)) > len(_BRACE_BESIDE.findall(self.code))
+
+
+_LAYOUTS: WeakKeyDictionary[SourceText, Layout] = WeakKeyDictionary()
+
+
+def layout_of(text: SourceText) -> Layout:
+    """Kept as long as the text is, since every fix in a file asks for it."""
+    if text not in _LAYOUTS:
+        _LAYOUTS[text] = Layout(text.data)
+    return _LAYOUTS[text]
 
 
 def _text(data: bytes) -> str:

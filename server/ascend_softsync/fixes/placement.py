@@ -6,7 +6,7 @@ from ascend_softsync import ir
 from ascend_softsync.analysis.program import Program
 from ascend_softsync.diagnostics.model import Edit
 from ascend_softsync.fixes.block import blocks_edits, names_in
-from ascend_softsync.fixes.layout import TURNS, CannotPlace, Layout
+from ascend_softsync.fixes.layout import TURNS, CannotPlace, layout_of
 from ascend_softsync.fixes.typesetting import Insertions, Side
 
 __all__ = ["CannotPlace", "Placer"]
@@ -21,7 +21,6 @@ class Placer:
 
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._layouts: dict[str, Layout] = {}
         self._functions: dict[ir.Function, Insertions] = {}
 
     def before(self, function: ir.Function, stmt: ir.Stmt, *lines: str) -> None:
@@ -73,9 +72,8 @@ class Placer:
                 raise CannotPlace(f"{function.name} did not parse")
             if not self._program.editable(function.path):
                 raise CannotPlace(f"{function.path} is outside the project")
-            if function.path not in self._layouts:
-                self._layouts[function.path] = Layout(self._program.text(function.path).data)
-            self._functions[function] = Insertions(function, self._layouts[function.path])
+            layout = layout_of(self._program.text(function.path))
+            self._functions[function] = Insertions(function, layout)
         return self._functions[function]
 
 

@@ -1,9 +1,12 @@
 """What a file's directives define and include for certain, and where more of them can go."""
 
 import re
+from copy import copy
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
-from ascend_softsync.fixes.layout import OPENERS, TURNS, Directive, Layout
+from ascend_softsync.fixes.layout import OPENERS, TURNS, Directive, Layout, layout_of
+from ascend_softsync.source.text import SourceText
 
 PREFIX = "MSTX_SOFT_SYNC_"
 SANITIZER = "__MSTX_DFX_REPORT__"
@@ -26,10 +29,10 @@ class Definition:
 class Preamble:
     """Only the part of the file before `before` supplies anything."""
 
-    def __init__(self, layout: Layout, before: int) -> None:
-        self.layout, self.before = layout, before
+    def __init__(self, layout: Layout) -> None:
+        self.layout, self.before = layout, len(layout.data)
         self.definitions: list[Definition] = []
-        self.includes: list[str] = []  # the unconditional ones
+        self._includes: list[tuple[str, int]] = []  # each with its end
         self._anchors: list[int] = []  # ends of lines that the block may follow
         directives = layout.directives
         if guard := self._include_guard():
@@ -48,6 +51,11 @@ class Preamble:
             if not tests:
                 self._take(group)
                 group = []
+
+    @property
+    def includes(self) -> list[str]:
+        """The unconditional ones."""
+        return [target for target, end in self._includes if end <= self.before]
 
     @property
     def supplied(self) -> set[str]:
@@ -88,8 +96,8 @@ class Preamble:
                 "once",
             ):
                 self._anchors.append(end)
-                if directive.word == "include" and not tests and end <= self.before:
-                    self.includes.append(directive.rest.strip('"<>'))
+                if directive.word == "include" and not tests:
+                    self._includes.append((directive.rest.strip('"<>'), end))
             elif directive.word == "define" and (match := _DEFINE.fullmatch(directive.rest)):
                 own = f"!{PREFIX}{match[1]}"
                 builds = {True, False}
@@ -122,6 +130,19 @@ class Preamble:
                 whole = holds and not code[directive.end :].strip()
                 return (first, index) if whole and not name.startswith(PREFIX) else None
         return None
+
+
+_PREAMBLES: WeakKeyDictionary[SourceText, Preamble] = WeakKeyDictionary()
+
+
+def preamble_of(text: SourceText, before: int | None = None) -> Preamble:
+    """The directives are read once for each text."""
+    if text not in _PREAMBLES:
+        _PREAMBLES[text] = Preamble(layout_of(text))
+    preamble = copy(_PREAMBLES[text])
+    if before is not None:
+        preamble.before = before
+    return preamble
 
 
 def _test(directive: Directive) -> str:
