@@ -90,26 +90,28 @@ class Sum:
 
     __slots__ = ("_key", "terms", "traits")
 
-    def __init__(self, terms: dict[Product, Number]) -> None:
+    def __init__(self, terms: dict[Product, Number], traits: int | None = None) -> None:
+        """`traits` spares a walk over the terms, where the caller knows them."""
         self.terms = terms
-        traits = 0
-        for product in terms:
-            for atom in product:
-                traits |= atom.traits
-        self.traits = traits
+        if traits is None:
+            traits = 0
+            for product in terms:
+                for atom in product:
+                    traits |= atom.traits
+        self.traits: int = traits
         self._key: str | None = None
 
     @property
     def key(self) -> str:
         if self._key is None:
-            self._key = "+".join(
-                sorted(
-                    "*".join(
-                        [repr(+factor if factor % 1 else int(factor)), *(a.key for a in product)]
-                    )
-                    for product, factor in self.terms.items()
-                )
-            )
+            texts = []
+            for product, factor in self.terms.items():
+                text = repr(factor if factor % 1 else int(factor))
+                for atom in product:
+                    text = f"{text}*{atom.key}"
+                texts.append(text)
+            texts.sort()
+            self._key = "+".join(texts)
         return self._key
 
     @property
@@ -143,6 +145,8 @@ class Sum:
     def __add__(self, other: "Sum") -> "Sum":
         if not other.terms:
             return self
+        if not self.terms:
+            return other
         terms = dict(self.terms)
         for product, factor in other.terms.items():
             if total := terms.get(product, 0) + factor:
@@ -152,7 +156,15 @@ class Sum:
         return Sum(terms)
 
     def __sub__(self, other: "Sum") -> "Sum":
-        return self + other.scaled(-1)
+        if not other.terms:
+            return self
+        terms = dict(self.terms)
+        for product, factor in other.terms.items():
+            if total := terms.get(product, 0) - factor:
+                terms[product] = total
+            else:
+                del terms[product]
+        return Sum(terms)
 
     def __mul__(self, other: "Sum") -> "Sum":
         if (factor := other.constant) is not None:
@@ -173,7 +185,7 @@ class Sum:
             return self
         if not 1e-30 < abs(factor) < 1e30:
             return operation("*", self, Sum({(): 1e30})) if factor else ZERO
-        return Sum({product: own * factor for product, own in self.terms.items()})
+        return Sum({product: own * factor for product, own in self.terms.items()}, self.traits)
 
     def __hash__(self) -> int:
         return hash(self.key)
@@ -194,11 +206,11 @@ ONE = Sum({(): 1})
 def number(value: Number) -> Sum:
     if not value:
         return ZERO
-    return Sum({(): value}) if abs(value) < 1e30 else of(Atom("name", repr(value)))
+    return Sum({(): value}, 0) if abs(value) < 1e30 else of(Atom("name", repr(value)))
 
 
 def of(atom: Atom) -> Sum:
-    return Sum({(atom,): 1})
+    return Sum({(atom,): 1}, atom.traits)
 
 
 CORE_INDEX = Atom("core", "core", CORE)
@@ -280,17 +292,24 @@ def _divide(left: Sum, right: Sum) -> Sum:
 
 def choice(alternatives: Iterable[Sum]) -> Sum:
     """One of several values. What they share stays outside the choice."""
-    distinct = list(dict.fromkeys(alternatives))
+    distinct = list(alternatives)
+    # Two is the usual case, and comparing them is cheaper than spelling out their keys.
+    if len(distinct) != 2:
+        distinct = list(dict.fromkeys(distinct))
+    elif distinct[0] == distinct[1]:
+        distinct.pop()
     if len(distinct) == 1:
         return distinct[0]
-    shared = Sum(
-        {p: f for p, f in distinct[0].terms.items() if all(s.terms.get(p) == f for s in distinct)}
-    )
+    common = distinct[0].terms
+    for other in distinct[1:]:
+        common = {p: f for p, f in common.items() if other.terms.get(p) == f}
+    shared = Sum(common)
     rests: dict[Sum, None] = {}
     for alternative in distinct:
         rest = alternative - shared
         inner = rest.atom
-        rests.update(dict.fromkeys(inner.arguments if inner and inner.kind == "choice" else [rest]))
+        for option in inner.arguments if inner and inner.kind == "choice" else (rest,):
+            rests[option] = None
     kept = sorted(rests, key=lambda rest: not rest.traits & (ADDRESS | BUFFER))[:_MOST_CHOICES]
     return shared + of(bounded(Atom("choice", "?", VARYING, tuple(kept))))
 
@@ -342,6 +361,8 @@ class _Substitution:
         traits = self._traits
         if not value.traits & traits:
             return value
+        if (only := value.atom) is not None:
+            return self._atom(only)
         terms: dict[Product, Number] = {}
         for product, factor in value.terms.items():
             term = None

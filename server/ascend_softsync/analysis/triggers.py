@@ -4,23 +4,23 @@ import re
 
 _MEMORY = (b"__gm__", b"GM_ADDR", b"GlobalTensor", b"DataCopy", b"dcci", b"ByPassDCache")
 _DEVICE = (b"aicore", b"AscendC::", b"kernel_operator", b"shmem", b"__simt_", b"MSTX_", *_MEMORY)
-_QUALIFIER = re.compile(rb"(?:_DEVICE|AICORE)\s+\w")
-_OPEN_LOOP = re.compile(rb"while\s*\((?!\s*(?:0|false)\s*\))|goto\s")
+# Patterns that begin with a literal are found many times faster than one with alternatives.
+_QUALIFIERS = (re.compile(rb"_DEVICE\s+\w"), re.compile(rb"AICORE\s+\w"))
+_OPEN_LOOPS = (re.compile(rb"while\s*\((?!\s*(?:0|false)\s*\))"), re.compile(rb"goto\s"))
 _FOR = re.compile(rb"for\s*\(([^;{}]*+);([^;{}]*+);([^;{}]*+)([{;])")
 _COUNTED = re.compile(rb"\s*\w+\s*(?:[<>]=?|!=)[^&|]*")
 _BRACE_OR_EXIT = re.compile(rb"[{}]|break\b|return\b|--\s*;|--\w+\s*;")
 _WORD = re.compile(rb"\w+")
 _SUBSCRIPT = re.compile(rb"\[[^\];]{1,200}|etValue\([^,;)]{1,200}")
 _LIBRARY_WAIT = re.compile(rb"shmem\w*?_(?:wait|test)")
-_REPORT = re.compile(
-    rb"MSTX_|Sanitizer|sanitizer_report|softsync-|shmemx?_(?:\w*signal|\w*sync|roce_barrier)"
-)
+_REPORTS = (b"MSTX_", b"Sanitizer", b"sanitizer_report", b"softsync-")
+_LIBRARY_SYNC = re.compile(rb"shmemx?_(?:\w*signal|\w*sync|roce_barrier)")
 _FLAG_WRITE = (b"WriteGmBy", b"st_dev", b"dcci", b"DataCacheCleanAndInvalid", b"volatile")
 
 
 def is_device_code(data: bytes) -> bool:
     """Whether the text looks like Ascend C at all."""
-    return any(word in data for word in _DEVICE) or _QUALIFIER.search(data) is not None
+    return any(word in data for word in _DEVICE) or any(q.search(data) for q in _QUALIFIERS)
 
 
 def names_memory(data: bytes) -> bool:
@@ -29,7 +29,7 @@ def names_memory(data: bytes) -> bool:
 
 def may_loop_on_memory(data: bytes) -> bool:
     """Whether some loop here can end other than by counting."""
-    if _OPEN_LOOP.search(data):
+    if any(loop.search(data) for loop in _OPEN_LOOPS):
         return True
     for header in _FOR.finditer(data):
         _, condition, step, opener = header.groups()
@@ -57,19 +57,22 @@ def may_call_library_wait(data: bytes) -> bool:
 
 
 def may_report(data: bytes) -> bool:
-    return _REPORT.search(data) is not None
+    return any(word in data for word in _REPORTS) or _LIBRARY_SYNC.search(data) is not None
 
 
 def may_write_flag(data: bytes) -> bool:
-    scalar_add = data.count(b"AtomicAdd") > data.count(b"SetAtomicAdd")
+    scalar_add = (adds := data.count(b"AtomicAdd")) > 0 and adds > data.count(b"SetAtomicAdd")
     return scalar_add or any(word in data for word in _FLAG_WRITE)
 
 
 def may_matter(data: bytes, user_waits: tuple[bytes, ...] = ()) -> bool:
     """Whether the file can have a finding that no other file's wait leads to."""
-    return may_wait(data, user_waits) or (
-        is_device_code(data) and (may_report(data) or may_write_flag(data))
-    )
+    return may_wait(data, user_waits) or may_matter_otherwise(data)
+
+
+def may_matter_otherwise(data: bytes) -> bool:
+    """The same for a file that has no wait."""
+    return is_device_code(data) and (may_report(data) or may_write_flag(data))
 
 
 def _end_if_left_early(data: bytes, body: int) -> int | None:

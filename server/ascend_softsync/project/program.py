@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
+from itertools import filterfalse, tee
 
 from ascend_softsync import syntax
 from ascend_softsync.analysis.session import Analysis
@@ -31,7 +32,8 @@ class Project:
         # Under an umbrella header hundreds of files might wait. The verdict outlives their parses.
         self.waiting: dict[str, bool] = {}
         self._alone = False
-        # These three depend on the include graph alone.
+        # These four depend on the include graph alone.
+        self._outer_rings: dict[str, Iterator[Sequence[str]]] = {}
         self._closures: dict[str, Sequence[str]] = {}
         self._relatives: dict[str, Sequence[str]] = {}
         self._seeds: dict[str, Sequence[str]] = {}
@@ -39,6 +41,8 @@ class Project:
         self._definers: dict[str, dict[str, Sequence[str]]] = {}
         self._users: dict[str, dict[str, Sequence[str]]] = {}
         self._may_define: dict[str, dict[str, bool]] = {}
+        self._uses: dict[str, dict[str, bool]] = {}
+        self._pasted: dict[str, frozenset[str]] = {}  # by file
         self._read: set[str] = set()  # the files whose text something derived may depend on
 
     @property
@@ -76,7 +80,10 @@ class Project:
             word = name.encode()
             escaped = re.escape(word)
             pattern = re.compile(rb"%s(?!\w)(?<!\w%s)" % (escaped, escaped))
-            answers[path] = [f for f in self.relatives(path) if pattern.search(self.text(f).data)]
+            known, relatives = self._uses.setdefault(name, {}), self.relatives(path)
+            for file in filterfalse(known.__contains__, relatives):
+                known[file] = pattern.search(self.text(file).data) is not None
+            answers[path] = list(filter(known.get, relatives))
         return answers[path]
 
     def seeds(self, path: str) -> Sequence[str]:
@@ -165,6 +172,7 @@ class Project:
     def forget_text(self, path: str, change: BodyChange | None) -> None:
         """Drops as little as the new text of a file allows."""
         if change is not NO_CHANGE:
+            self._pasted.pop(path, None)
             self._doubt_waits(path)
         if self.index.refresh(path):
             self.forget_graph()
@@ -174,7 +182,7 @@ class Project:
             self._forget_texts()
         else:
             # Only users can differ. The rest goes so that half-typed names do not pile up.
-            for answers in (self._users, self._definers, self._may_define):
+            for answers in (self._users, self._uses, self._definers, self._may_define):
                 for word in change.words:
                     answers.pop(word, None)
             if self._analysis is not None:
@@ -192,17 +200,22 @@ class Project:
         self.forget_parses()
 
     def forget_parses(self) -> None:
-        self._closures, self._relatives, self._seeds = {}, {}, {}
+        self._closures, self._outer_rings, self._relatives, self._seeds = {}, {}, {}, {}
         self._forget_texts()
 
     def _forget_texts(self) -> None:
         self._analysis = None
-        self._definers, self._users, self._may_define = {}, {}, {}
+        self._definers, self._users, self._may_define, self._uses = {}, {}, {}, {}
         self._read = set()
 
     def _rings(self, path: str) -> Iterator[Sequence[str]]:
         """The closure; then what its includers add; then what theirs add, and so on."""
         yield self.closure(path)
+        # Each ring is found once, and only when it is asked for.
+        self._outer_rings[path], rings = tee(self._outer_rings.get(path) or self._climb(path))
+        yield from rings
+
+    def _climb(self, path: str) -> Iterator[Sequence[str]]:
         self.require_index()
         index = self.index
         seen, climbed, level = set(self.closure(path)), {path}, [path]
@@ -218,18 +231,21 @@ class Project:
         """The parse has the last word on whether a ring will do. Were it left to `may_define`, a
         use that looks like a definition would hide the real one, and typing in a body could too.
         """
+        known = self._may_define.setdefault(name, {})
         for ring in self._rings(path):
-            found = [file for file in ring if self._may(file, name)]
+            for file in filterfalse(known.__contains__, ring):
+                known[file] = self._may(file, name)
+            found = list(filter(known.get, ring))
             for position, file in enumerate(found):
                 if _defines(self.outline(file), name):
                     return found[position:]
         return ()
 
     def _may(self, path: str, name: str) -> bool:
-        known = self._may_define.setdefault(name, {})
-        if path not in known:
-            known[path] = syntax.may_define(self.text(path).data, name)
-        return known[path]
+        data = self.text(path).data
+        if path not in self._pasted:
+            self._pasted[path] = syntax.pasted_names(data)
+        return syntax.may_define(data, name, self._pasted[path])
 
 
 def _unique(groups: Iterable[Iterable[str]]) -> Iterable[str]:

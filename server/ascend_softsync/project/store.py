@@ -40,6 +40,7 @@ class Store:
         self._text_bytes = 0
         # A parse holds on to its text, so that the two agree even if the disk changes unnoticed.
         self._documents: dict[str, tuple[syntax.Document, SourceText]] = {}
+        self._document_bytes = 0
         self._refusals: dict[str, Message] = {}
 
     def text(self, path: str) -> SourceText:
@@ -68,7 +69,7 @@ class Store:
         if not (triggers.is_device_code(data) or any(name in data for name in user_waits)):
             return Facts(includes, stamp=stamp)
         may_wait = triggers.may_wait(data, user_waits)
-        may_matter = may_wait or triggers.may_matter(data, user_waits)
+        may_matter = may_wait or triggers.may_matter_otherwise(data)
         return Facts(includes, True, may_wait, may_matter, None, stamp)
 
     def outline(self, path: str) -> Outline:
@@ -83,7 +84,7 @@ class Store:
             except UserError as error:
                 self._refusals[path] = error.reason
             else:
-                self._documents[path] = document, text
+                self._keep(path, document, text)
                 return document.outline
         return Outline(path)
 
@@ -99,7 +100,7 @@ class Store:
             self.buffers[path] = old
             return NO_CHANGE
         # Taken out first: a document whose update failed must not stay behind.
-        parsed = self._documents.pop(path, None)
+        parsed = self._documents.get(path)
         self._forget(path)
         text = self.buffers[path] = SourceText(data)
         if parsed is None:
@@ -108,7 +109,7 @@ class Store:
             change = parsed[0].update(data)
         except UserError:
             return None
-        self._documents[path] = parsed[0], text
+        self._keep(path, parsed[0], text)
         return change
 
     def reload(self, path: str) -> BodyChange | None:
@@ -127,12 +128,17 @@ class Store:
     @property
     def parsed_bytes(self) -> int:
         """Of the files that are not open."""
-        parses = self._documents.items()
-        return sum(len(text.data) for path, (_, text) in parses if path not in self.buffers)
+        parses = filter(None, map(self._documents.get, self.buffers))
+        return self._document_bytes - sum(len(text.data) for _, text in parses)
 
     def drop_parses(self) -> None:
         """Of the files that are not open. Every analysis must go with them."""
         self._documents = {p: kept for p, kept in self._documents.items() if p in self.buffers}
+        self._document_bytes = sum(len(text.data) for _, text in self._documents.values())
+
+    def _keep(self, path: str, document: syntax.Document, text: SourceText) -> None:
+        self._documents[path] = document, text
+        self._document_bytes += len(text.data)
 
     def _held(self, path: str) -> SourceText | None:
         if (text := self.buffers.get(path)) is not None:
@@ -145,7 +151,8 @@ class Store:
 
     def _forget(self, path: str) -> None:
         self._text_bytes -= len(self._texts.pop(path, _EMPTY).data)
-        self._documents.pop(path, None)
+        if parsed := self._documents.pop(path, None):
+            self._document_bytes -= len(parsed[1].data)
         self._refusals.pop(path, None)
         self.buffers.pop(path, None)
 

@@ -3,7 +3,7 @@
 from ascend_softsync.syntax.bodies import parse_expression
 from ascend_softsync.syntax.document import Document
 from ascend_softsync.syntax.lexical import comments
-from ascend_softsync.syntax.search import include_targets, may_define
+from ascend_softsync.syntax.search import include_targets, may_define, pasted_names
 from ascend_softsync.syntax.types import parse_type
 
 __all__ = [
@@ -13,4 +13,5 @@ __all__ = [
     "may_define",
     "parse_expression",
     "parse_type",
+    "pasted_names",
 ]

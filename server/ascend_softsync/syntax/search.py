@@ -2,7 +2,6 @@
 
 import re
 from fnmatch import fnmatchcase
-from functools import lru_cache
 
 from ascend_softsync.syntax.brackets import nested
 
@@ -43,8 +42,11 @@ def include_targets(data: bytes) -> list[str]:
     return targets
 
 
-def may_define(data: bytes, name: str) -> bool:
-    """False only if the file's outline has nothing of this name."""
+def may_define(data: bytes, name: str, pasted: frozenset[str] | None = None) -> bool:
+    """False only if the file's outline has nothing of this name.
+
+    Whoever asks about many names can keep the file's `pasted_names`, and so halve the time.
+    """
     if not name.isidentifier():  # an operator, a destructor, or a name with pasted parts
         return all(part.encode() in data for part in re.findall(r"\w+", name))
     word = name.encode()
@@ -57,7 +59,8 @@ def may_define(data: bytes, name: str) -> bool:
         if whole and not _only_used(data, start, end):
             return True
         start = data.find(word, end)
-    return b"##" in data and any(fnmatchcase(name, pattern) for pattern in _pasted_names(data))
+    patterns = pasted_names(data) if pasted is None else pasted
+    return bool(patterns) and any(fnmatchcase(name, pattern) for pattern in patterns)
 
 
 def _line_before(data: bytes, offset: int) -> bytes:
@@ -81,8 +84,7 @@ def _only_used(data: bytes, start: int, end: int) -> bool:
     return statement.count(b"(") > statement.count(b")")
 
 
-@lru_cache(maxsize=256)
-def _pasted_names(data: bytes) -> frozenset[str]:
+def pasted_names(data: bytes) -> frozenset[str]:
     """Patterns for the functions and classes that `##` may name."""
     patterns = set()
     parameters: list[bytes] = []

@@ -135,7 +135,7 @@ class Machine:
                 mine = merged.get(cell)
                 if mine is not value:
                     merged[cell] = either([mine, value]) if mine else self._maybe(cell, value)
-            for cell in merged.keys() - other.keys():
+            for cell in merged.keys() - other.keys() if len(merged) > len(other) else ():
                 merged[cell] = self._maybe(cell, merged[cell])
         self.environment = merged
 
