@@ -1,8 +1,9 @@
 """Caches that know what they were computed from, so that an edit drops only what it affects."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from functools import wraps
-from typing import Concatenate, ParamSpec, Protocol, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
@@ -12,13 +13,13 @@ class Memo:
     """Inputs are function bodies and words. Results are inputs to whatever asks for them."""
 
     def __init__(self) -> None:
-        self._results: dict[Hashable, object] = {}
-        self._dependents: dict[Hashable, set[Hashable]] = {}
+        self._results: dict[Hashable, Any] = {}
+        self._dependents: defaultdict[Hashable, set[Hashable]] = defaultdict(set)
         self._running: list[Hashable] = []
 
     def depend_on(self, source: Hashable) -> None:
         if self._running:
-            self._dependents.setdefault(source, set()).add(self._running[-1])
+            self._dependents[source].add(self._running[-1])
 
     def get(self, key: Hashable, compute: Callable[[], _R]) -> _R:
         self.depend_on(key)
@@ -28,7 +29,8 @@ class Memo:
                 self._results[key] = compute()
             finally:
                 self._running.pop()
-        return cast(_R, self._results[key])
+        result: _R = self._results[key]
+        return result
 
     def later(self) -> Callable[[Callable[[], _R]], _R]:
         """Lets the result being computed fill itself later, with what it then reads counted."""

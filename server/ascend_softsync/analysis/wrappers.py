@@ -4,7 +4,7 @@ That is a *mark*: one of the catalog's macros, a call into `Sanitizer`, or a wra
 Most projects have none, and these tests spare them all further work.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ascend_softsync import ir
 from ascend_softsync.analysis.context import Context
@@ -54,25 +54,35 @@ def unaliased(context: Context, path: str, name: str) -> str:
 def _names(context: Context, path: str) -> frozenset[str]:
     """The marks that the file can see. Empty if nothing that it includes has any."""
     program = context.program
-    files = _with_marks(context, program.closure(path))
+    files: Sequence[str] = _with_marks(context, program.closure(path))
     if not files:
         return frozenset()
     known, newest = set(MARKS), MARKS
     for _ in range(_DEEPEST_WRAPPER):
-        newest = frozenset(
-            _name(function)
-            for file in files
-            for function in program.outline(file).functions
-            if not function.kernel
-            and _uses(function, newest)
-            and not is_catalogued(context, function)
-        ).difference(known)
+        newest = frozenset(name for file in files for name in _wrappers(context, file, newest))
+        newest -= known
+        if not newest:
+            break
         known |= newest
         for name in newest:
             context.memo.depend_on(("word", name))
-        words = [name.encode() for name in newest]
-        files = [f for f in program.closure(path) if any(w in program.text(f).data for w in words)]
+        files = program.closure(path)
     return frozenset(known)
+
+
+@memoised
+def _wrappers(context: Context, path: str, names: frozenset[str]) -> list[str]:
+    """The names of the file's functions that use one of `names`."""
+    for name in names:
+        context.memo.depend_on(("word", name))
+    data = context.program.text(path).data
+    if not any(name.encode() in data for name in names):
+        return []
+    return [
+        _name(function)
+        for function in context.program.outline(path).functions
+        if not function.kernel and _uses(function, names) and not is_catalogued(context, function)
+    ]
 
 
 def _name(function: ir.Function) -> str:

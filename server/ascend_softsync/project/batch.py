@@ -21,6 +21,7 @@ Progress = Callable[[Literal["reading", "checking"], int, int], None]
 
 _FILES_PER_READ = 128
 _FILES_PER_GROUP = 24
+_FEW_SEEDS = 32
 
 
 class _Task(NamedTuple):
@@ -100,40 +101,54 @@ class Batch:
             wanted = [path for path in self.by_project[project] if path in chosen]
             tasks += self._plan(project, number, wanted)
         found: dict[str, Result] = {}
+        final: dict[str, Result] = {}  # of visits that knew of the waits
         failed = list(self._unreadable)
-        sieved = 0
-
-        def sieve(task: _Task) -> tuple[bool, dict[str, Result]]:
-            """Most files have no wait, and are done with while their parse is at hand."""
-            project = projects[task.project]
-            if task.seed and self.workspace.has_waits(task.path, project):
-                return True, {}
-            if not task.wanted or marking(project.analysis, task.path):
-                return False, {}
-            with project.without_waits():
-                return False, {task.path: visit(task.path)}
-
-        rest: list[_Task] = []
-        for task, verdict in workers.run(sieve, _group(tasks, _folder), self._jobs):
-            if isinstance(verdict, workers.Crash):
-                failed.append(Skipped(task.path, verdict.reason))
-                verdict = False, {}
-            elif verdict[0] or (task.wanted and not verdict[1]):
-                rest.append(task._replace(seed=verdict[0]))
-            projects[task.project].waiting[task.path] = verdict[0]
-            found.update(verdict[1])
-            sieved += 1
-            self._progress("checking", sieved - len(rest), len(tasks))
-        led_to = chosen - {task.path for task in rest if task.wanted}
         visited: set[str] = set()  # each worker has its own
 
-        def work(task: _Task) -> dict[str, Result]:
+        def due(task: _Task) -> list[str]:
+            """The task's file, and the files that its waits lead to."""
             paths = [task.path] if task.wanted else []
             if task.seed and led_to:
                 touched = self.workspace.touched(task.path, projects[task.project])
-                paths += [path for path in touched if path in led_to and path not in visited]
-            visited.update(paths)
-            return {path: visit(path) for path in paths}
+                paths += [path for path in touched if path in led_to]
+            return [path for path in dict.fromkeys(paths) if path not in visited]
+
+        def work(task: _Task) -> dict[str, Result]:
+            results = {path: visit(path) for path in due(task)}
+            visited.update(results)
+            return results
+
+        def sieve(task: _Task) -> tuple[bool, dict[str, Result] | None]:
+            """Whether the file waits. Most files are done with while their parse is at hand."""
+            project = projects[task.project]
+            if task.seed and self.workspace.has_waits(task.path, project):
+                now = _stands_apart(project, task.path)
+                now = now and all(_stands_apart(project, path) for path in due(task))
+                return True, work(task) if now else None
+            if not task.wanted:
+                return False, {}
+            if marking(project.analysis, task.path):
+                return False, None
+            with project.without_waits():
+                return False, {task.path: visit(task.path)}
+
+        led_to = chosen
+        rest: list[_Task] = []
+        verdicts = workers.run(sieve, _group(tasks, _folder), self._jobs)
+        for sieved, (task, verdict) in enumerate(verdicts, 1):
+            if isinstance(verdict, workers.Crash):
+                failed.append(Skipped(task.path, verdict.reason))
+                verdict = False, {}
+            waits, results = verdict
+            projects[task.project].waiting[task.path] = waits
+            if results is None:
+                rest.append(task._replace(seed=waits))
+            else:
+                (final if waits else found).update(results)
+            self._progress("checking", sieved - len(rest), len(tasks))
+        found.update(final)
+        visited.update(final)
+        led_to = chosen - {task.path for task in rest if task.wanted}
 
         def unit(task: _Task) -> str:
             return min(projects[task.project].seeds(task.path), default=task.path)
@@ -183,6 +198,15 @@ class Batch:
                     index.learn(path, facts)
             done += len(chunk)
             self._progress("reading", done, len(unknown))
+
+
+def _stands_apart(project: Project, path: str) -> bool:
+    """Whether few files share the waits in its reach. Else several workers would pair them."""
+
+    def has_few(file: str) -> bool:
+        return len(project.possible_seeds(file)) <= _FEW_SEEDS
+
+    return has_few(path) and all(map(has_few, project.seeds(path)))
 
 
 def _group(tasks: list[_Task], key: Callable[[_Task], str]) -> list[list[_Task]]:

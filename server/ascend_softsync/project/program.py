@@ -1,17 +1,17 @@
 """One project as the analysis sees it: the answers that `analysis.program.Program` asks for."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
+from functools import partial
 from itertools import filterfalse, tee
 
-from ascend_softsync import syntax
 from ascend_softsync.analysis.session import Analysis
 from ascend_softsync.ir import BodyChange, Outline
 from ascend_softsync.project.configuration import Configuration
 from ascend_softsync.project.identity import distance, within
 from ascend_softsync.project.index import Index, spread
+from ascend_softsync.project.lookup import Lookup
 from ascend_softsync.project.store import NO_CHANGE, Store
 from ascend_softsync.settings import Settings
 from ascend_softsync.source.text import SourceText
@@ -42,7 +42,7 @@ class Project:
         self._users: dict[str, dict[str, Sequence[str]]] = {}
         self._may_define: dict[str, dict[str, bool]] = {}
         self._uses: dict[str, dict[str, bool]] = {}
-        self._pasted: dict[str, frozenset[str]] = {}  # by file
+        self._lookups: dict[str, Lookup] = {}  # by file
         self._read: set[str] = set()  # the files whose text something derived may depend on
 
     @property
@@ -77,17 +77,14 @@ class Project:
     def users(self, path: str, name: str) -> Sequence[str]:
         answers = self._users.setdefault(name, {})
         if path not in answers:
-            word = name.encode()
-            escaped = re.escape(word)
-            pattern = re.compile(rb"%s(?!\w)(?<!\w%s)" % (escaped, escaped))
             known, relatives = self._uses.setdefault(name, {}), self.relatives(path)
             for file in filterfalse(known.__contains__, relatives):
-                known[file] = pattern.search(self.text(file).data) is not None
+                known[file] = self._lookup(file).uses(name)
             answers[path] = list(filter(known.get, relatives))
         return answers[path]
 
     def seeds(self, path: str) -> Sequence[str]:
-        return [] if self._alone else list(filter(self.has_waits, self._possible_seeds(path)))
+        return [] if self._alone else list(filter(self.has_waits, self.possible_seeds(path)))
 
     def has_waits(self, path: str) -> bool:
         # An open file is analysed in full on each keystroke, so a first look would be wasted.
@@ -106,7 +103,8 @@ class Project:
         finally:
             self._alone = False
 
-    def _possible_seeds(self, path: str) -> Sequence[str]:
+    def possible_seeds(self, path: str) -> Sequence[str]:
+        """The relatives that may wait, judged by their text."""
         if path not in self._seeds:
             self._seeds[path] = self.seeds_among(self.relatives(path))
         return self._seeds[path]
@@ -152,7 +150,7 @@ class Project:
         if self.may_matter(path):
             return True
         # In an editor that has met no wait, even the includes are left unresolved.
-        return bool((self._wait_for_index or self.index.waiting) and self._possible_seeds(path))
+        return bool((self._wait_for_index or self.index.waiting) and self.possible_seeds(path))
 
     def require_index(self) -> None:
         if self._wait_for_index:
@@ -172,7 +170,7 @@ class Project:
     def forget_text(self, path: str, change: BodyChange | None) -> None:
         """Drops as little as the new text of a file allows."""
         if change is not NO_CHANGE:
-            self._pasted.pop(path, None)
+            self._lookups.pop(path, None)
             self._doubt_waits(path)
         if self.index.refresh(path):
             self.forget_graph()
@@ -191,7 +189,7 @@ class Project:
     def _doubt_waits(self, path: str) -> None:
         self.waiting.pop(path, None)
         if self.waiting:
-            seeds = self._possible_seeds(path)
+            seeds = self.possible_seeds(path)
             for seed in seeds[:_NEAREST] if path in self._store.buffers else seeds:
                 self.waiting.pop(seed, None)
 
@@ -234,18 +232,18 @@ class Project:
         known = self._may_define.setdefault(name, {})
         for ring in self._rings(path):
             for file in filterfalse(known.__contains__, ring):
-                known[file] = self._may(file, name)
+                known[file] = self._lookup(file).may_define(name)
             found = list(filter(known.get, ring))
             for position, file in enumerate(found):
                 if _defines(self.outline(file), name):
                     return found[position:]
         return ()
 
-    def _may(self, path: str, name: str) -> bool:
-        data = self.text(path).data
-        if path not in self._pasted:
-            self._pasted[path] = syntax.pasted_names(data)
-        return syntax.may_define(data, name, self._pasted[path])
+    def _lookup(self, path: str) -> Lookup:
+        self._read.add(path)
+        if path not in self._lookups:
+            self._lookups[path] = Lookup(partial(self._store.text, path))
+        return self._lookups[path]
 
 
 def _unique(groups: Iterable[Iterable[str]]) -> Iterable[str]:

@@ -5,8 +5,9 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from ascend_softsync.messages import Message, UserError, message
@@ -33,7 +34,9 @@ def available_cores() -> int:
 def run(
     work: Callable[[Task], Result], groups: Sequence[Sequence[Task]], jobs: int
 ) -> Iterator[tuple[Task, Result | Crash]]:
-    """Yields each task with its result, in no fixed order. A group stays with one worker."""
+    """Yields each task with its result, in no fixed order. A group stays with one worker,
+    and so do neighbouring groups as far as that leaves no worker idle.
+    """
     if jobs > 1 and len(groups) > 1 and hasattr(os, "fork"):
         yield from _run_forked(work, groups, jobs)
     else:
@@ -54,7 +57,8 @@ def _run_forked(
 ) -> Iterator[tuple[Task, Result | Crash]]:
     from multiprocessing.connection import Pipe, wait
 
-    waiting = deque(deque(group) for group in groups if group)
+    waiting = {place: deque(group) for place, group in enumerate(filter(None, groups))}
+    last: dict[Connection, int] = {}  # the place of each worker's latest group
     pids: dict[Connection, int] = {}
     busy: dict[Connection, deque[Task]] = {}
     # Nothing is ever written here: the pipe closes when this process ends, however it ends.
@@ -73,7 +77,9 @@ def _run_forked(
         return ours
 
     def assign(worker: "Connection") -> None:
-        busy[worker] = waiting.popleft()
+        following = last.get(worker, -1) + 1
+        last[worker] = following if following in waiting else _fresh_start(waiting)
+        busy[worker] = waiting.pop(last[worker])
         with suppress(OSError):  # a worker that died shows when it is read from
             worker.send(list(busy[worker]))
 
@@ -87,7 +93,7 @@ def _run_forked(
                 except OSError:  # no more processes can be had
                     jobs = len(busy)
             if not busy:
-                yield from run(work, list(waiting), 1)
+                yield from run(work, list(waiting.values()), 1)
                 return
             ready = wait(list(busy))
             for worker in [worker for worker in busy if worker in ready]:
@@ -98,7 +104,7 @@ def _run_forked(
                     result = Crash(_death(os.waitpid(pids.pop(worker), 0)[1]))
                     worker.close()
                     if rest := busy[worker].copy():
-                        waiting.appendleft(rest)
+                        waiting[last[worker]] = rest
                     busy[worker].clear()
                 if not busy[worker]:
                     del busy[worker]
@@ -110,6 +116,13 @@ def _run_forked(
             worker.close()
         os.close(lifeline)
         os.close(held)
+
+
+def _fresh_start(places: Iterable[int]) -> int:
+    """The middle of the longest run, since another worker may be coming up from its start."""
+    runs = groupby(enumerate(sorted(places)), key=lambda pair: pair[1] - pair[0])
+    longest = max(([place for _, place in run] for _, run in runs), key=len)
+    return longest[len(longest) // 2]
 
 
 def _serve(work: Callable[[Task], Result], parent: "Connection", lifeline: int) -> None:
