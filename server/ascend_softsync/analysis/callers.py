@@ -52,14 +52,22 @@ def calls_to(context: Context, function: ir.Function) -> Callers:
         return Callers()
     candidates = _candidates(context, function)
     calls = [
-        Call(flow, step)
-        for flow in (flow_of(context, caller) for caller in candidates[:_MOST_CALLERS])
-        for step in flow.order
-        if isinstance(step, Invoke)
-        and step.callee is function
-        and step.site.function is flow.function
+        call
+        for caller in candidates[:_MOST_CALLERS]
+        for call in _calls_in(context, caller).get(function, ())
     ]
     return Callers(tuple(calls), len(candidates) <= _MOST_CALLERS)
+
+
+@memoised
+def _calls_in(context: Context, caller: ir.Function) -> dict[ir.Function, list[Call]]:
+    """By callee."""
+    flow = flow_of(context, caller)
+    calls: dict[ir.Function, list[Call]] = {}
+    for step in flow.order:
+        if isinstance(step, Invoke) and step.site.function is caller:
+            calls.setdefault(step.callee, []).append(Call(flow, step))
+    return calls
 
 
 def _candidates(context: Context, function: ir.Function) -> list[ir.Function]:
@@ -80,14 +88,8 @@ def _candidates(context: Context, function: ir.Function) -> list[ir.Function]:
 
 def mentioning(context: Context, path: str, word: str) -> list[ir.Function]:
     """The functions that hold the word, among all that share a translation unit with `path`."""
-    program = context.program
     context.memo.depend_on(("word", word))
-    return [
-        function
-        for user in program.users(path, word)
-        for function in program.outline(user).functions
-        if context.mentions(function, word)
-    ]
+    return [f for user in context.program.users(path, word) for f in context.holding(user, word)]
 
 
 def _names_itself(_: Context, function: ir.Function) -> bool:

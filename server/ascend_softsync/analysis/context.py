@@ -1,6 +1,7 @@
 """What every stage of the analysis shares."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -18,6 +19,9 @@ _ASSIGNED = re.compile(
     rb"|(?:\+\+|--|&)(?:this->)?(\w+)"
 )
 
+# A file that is searched for more words than this gets an index, or the time would be quadratic.
+_PLAIN_SEARCHES = 16
+
 _Fact = TypeVar("_Fact")
 
 
@@ -29,11 +33,15 @@ class Context:
         self.memo = Memo()
         self._assigned: dict[ir.Function, frozenset[str]] = {}
         self._facts: dict[ir.Function, dict[Callable[..., Any], object]] = {}
+        self._searches: Counter[str] = Counter()
+        self._holders: dict[str, dict[str, list[ir.Function]]] = {}  # by file and word
 
     def forget(self, change: ir.BodyChange) -> None:
         """Drops what was derived from the bodies that an edit changed."""
         stale: list[object] = [*change.functions, *(("word", word) for word in change.words)]
         for function in change.functions:
+            del self._searches[function.path]
+            self._holders.pop(function.path, None)
             if (before := self._assigned.pop(function, None)) is not None:
                 stale += [("assigned", name) for name in before ^ self._names_assigned(function)]
             facts = self._facts.get(function, {})
@@ -64,6 +72,21 @@ class Context:
     def mentions(self, function: ir.Function, word: str) -> bool:
         self.memo.depend_on(("word", word))
         return word.encode() in function.source and word in function.words
+
+    def holding(self, path: str, word: str) -> list[ir.Function]:
+        """The functions of the file that mention the word."""
+        self.memo.depend_on(("word", word))
+        functions = self.program.outline(path).functions
+        self._searches[path] += 1
+        if self._searches[path] <= _PLAIN_SEARCHES:
+            text = word.encode()
+            return [f for f in functions if text in f.source and word in f.words]
+        if path not in self._holders:
+            index = self._holders[path] = {}
+            for function in functions:
+                for held in function.words:
+                    index.setdefault(held, []).append(function)
+        return self._holders[path].get(word, [])
 
     def may_assign(self, function: ir.Function, name: str) -> bool:
         """Whether the function may change the variable or a part of it, judged by its text."""

@@ -25,26 +25,25 @@ class Lookup:
     def may_define(self, name: str) -> bool:
         if self._pasted is None:
             self._pasted = syntax.pasted_names(self._text().data)
-        if self._lacks(name):
+        if self._listed(name) is False:
             return bool(self._pasted) and syntax.may_define(b"", name, self._pasted)
         return syntax.may_define(self._text().data, name, self._pasted)
 
     def uses(self, name: str) -> bool:
         """Whether the name stands anywhere as a whole word."""
-        if self._lacks(name):
-            return False
+        if (listed := self._listed(name)) is not None:
+            return listed
         escaped = re.escape(name.encode())
         return re.search(rb"%s(?!\w)(?<!\w%s)" % (escaped, escaped), self._text().data) is not None
 
-    def _lacks(self, name: str) -> bool:
-        """True only where that is certain."""
+    def _listed(self, name: str) -> bool | None:
+        """Whether it is one of the file's words. None if the text must be searched."""
+        self._searches += 1
+        if self._searches <= _PLAIN_SEARCHES or not (name.isascii() and name.isidentifier()):
+            return None
         if self._hashes is None:
-            self._searches += 1
-            if self._searches <= _PLAIN_SEARCHES:
-                return False
             words = set(self._text().data.translate(_WORDS_ONLY).split())
             self._hashes = array("q", sorted(map(hash, words)))
         wanted = hash(name.encode())
         at = bisect_left(self._hashes, wanted)
-        listed = at < len(self._hashes) and self._hashes[at] == wanted
-        return not listed and name.isascii() and name.isidentifier()
+        return at < len(self._hashes) and self._hashes[at] == wanted
