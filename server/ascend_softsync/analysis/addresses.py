@@ -253,8 +253,11 @@ def match(write: Use, poll: Use) -> Match:
     if any(distance % stride == 0 and abs(distance) <= _MOST_SLOTS * stride for stride in shared):
         return Match.LOOSE
     strides = _strides(ours if distance > 0 else theirs)
-    if any(distance % stride == 0 and abs(distance) <= 8 * stride for stride in strides):
-        return Match.EXACT
+    if slots := [abs(distance) / stride for stride in strides if distance % stride == 0]:
+        if min(slots) <= 2:
+            return Match.EXACT
+        if min(slots) <= 8:
+            return Match.LOOSE
     return Match.LOOSE if reach is None and abs(distance) < _NEAR else Match.NONE
 
 

@@ -183,7 +183,7 @@ class _Expander:
         if (
             cls
             and not field.traits & (ADDRESS | BUFFER)
-            and len(self._context.symbols.methods(cls)) > 3
+            and (len(methods := self._context.symbols.methods(cls)) > 3 or "operator()" in methods)
         ):
             found = self._context.symbols.field(cls, field.name)
             if found and not found[1].type.array:

@@ -90,7 +90,8 @@ class Outline:
         exits = _exit_tests(loop.body, leaves=True)
         tests = [test for test in exits if test]
         counter = _counter(loop)
-        if counter and not tests and b"--" not in self._function.source[loop.body.start : loop.end]:
+        steps_back = b"--" in self._function.source[loop.body.start : loop.end]
+        if not tests and not steps_back and (counter or self._counts_in_field()):
             return False
         if self._always_steps(counter) or self._always_syncs():
             return False
@@ -109,6 +110,22 @@ class Outline:
                     if self.call_may_change(node.name):
                         return True
                     tests += self._causes(node.name)
+        return False
+
+    def _counts_in_field(self) -> bool:
+        """Whether it is `for (...; at.k < n; ++at.k)`, and only the header assigns `at.k`."""
+        test, step, text = self._loop.condition, self._loop.step, self._function.text
+        match test, step:
+            case (
+                ir.Binary(operator="<" | "<=", left=ir.Member(owner=ir.Name(name=owner)) as field),
+                ir.Assign(operator="+=", target=target, value=ir.Constant(value=1)),
+            ) if not field.arrow and text(target) == text(field):
+                others = (changed for changed, _ in self.changes if changed is not target)
+                return not (
+                    any(map(self._reads_memory, ir.walk(test)))
+                    or any(text(changed) in (owner, text(field)) for changed in others)
+                    or self.call_may_change(owner)
+                )
         return False
 
     def call_may_change(self, name: str) -> bool:
@@ -216,6 +233,8 @@ class Outline:
         context, function, name = self._context, self._function, call.callee.name
         cls = context.symbols.class_of(function)
         callees = context.symbols.method(cls, name) if cls else []
+        if not callees and (api := context.catalog.find(name)) and api.kind == "gather":
+            return position == len(call.arguments) - 1
         if not callees and not context.catalog.knows(name):
             callees = context.symbols.functions(function.path, name)
         for callee in callees:

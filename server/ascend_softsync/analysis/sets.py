@@ -41,7 +41,7 @@ def pairings_in(context: Context, function: ir.Function) -> list[Pairing]:
 def _pairing(context: Context, wait: Wait) -> Pairing:
     polls = [use for poll in wait.polls for use in addresses.uses(context, wait.flow, poll, True)]
     pairing = _among(context, wait, polls, writes.near(context, polls, far=False))
-    if not pairing.pairs:
+    if all(pair.match == Match.LOOSE for pair in pairing.pairs):
         pairing = _among(context, wait, polls, writes.near(context, polls, far=True))
     pairs = (
         pairing.pairs
@@ -113,10 +113,11 @@ def _of_the_same_kit(context: Context, polls: list[Use]) -> list[Pair]:
             step for step in flow.order if isinstance(step, Access) and step.kind != "flush"
         ]
         if len(accesses) == 1 and accesses[0].kind == "write" and (value := accesses[0].value):
-            site = accesses[0].site
-            if value.sum.traits & PARAMETER and not only_passes_on(site.frame, accesses[0]):
+            if value.sum.traits & PARAMETER and not only_passes_on(flow.frame, accesses[0]):
                 found = addresses.uses(context, flow, accesses[0], False)
-                pairs += [Pair(w, poll, Match.NONE, site) for w in found[:1] if _left_to_callers(w)]
+                pairs += [
+                    Pair(w, poll, Match.NONE, site_of(w)) for w in found[:1] if _left_to_callers(w)
+                ]
     return pairs
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from ascend_softsync import ir, syntax
@@ -108,10 +109,10 @@ class Symbols:
         self, written: ir.Type, path: str, cls: ir.Class | None, template: tuple[str, ...] = ()
     ) -> Sort:
         key = (written, path, cls, template)
-        if key not in self._sorts:
+        if (sort := self._sorts.get(key)) is None:
             self._sorts[key] = sorts.UNKNOWN  # ends an alias that names itself
-            self._sorts[key] = self._sort(written, path, cls, template)
-        return self._sorts[key]
+            sort = self._sorts[key] = self._sort(written, path, cls, template)
+        return sort
 
     def _sort(
         self, written: ir.Type, path: str, cls: ir.Class | None, template: tuple[str, ...]
@@ -133,6 +134,12 @@ class Symbols:
             result = Sort("unknown", name)
         elif alias := self._alias(name, path, cls):
             result = self.sort(alias, path, cls, template)
+            if not alias.pointers and (alias.space or alias.volatile):
+                written = replace(
+                    written,
+                    space=written.space or alias.space,
+                    volatile=written.volatile or alias.volatile,
+                )
         elif found := self.class_named(path, name):
             base = next((b for b in found.bases if b.name in _TENSORS), None)
             result = self.sort(base, found.path, found) if base else Sort("object", name, cls=found)

@@ -19,6 +19,9 @@ def near(context: Context, polls: list[Use], far: bool) -> list[Use]:
     """Every write with the root of one of the polls. `far` follows it into other classes too."""
     roots = dict.fromkeys(poll.address.root for poll in polls)
     functions = dict.fromkeys(f for poll in polls for f in _neighbours(context, poll))
+    # A functor that the kernel only hands to a library is never seen to be called.
+    for poll in polls if far else ():
+        functions.update(dict.fromkeys(_functors(context, poll.top.function.path)))
     pending = list(functions)
     found: list[Use] = []
     for function in pending:
@@ -32,6 +35,11 @@ def near(context: Context, polls: list[Use], far: bool) -> list[Use]:
                         functions[other] = None
                         pending.append(other)
     return found
+
+
+@memoised
+def _functors(context: Context, path: str) -> list[ir.Function]:
+    return [f for f in context.program.outline(path).functions if f.name == "operator()"]
 
 
 def _neighbours(context: Context, poll: Use) -> list[ir.Function]:
@@ -71,13 +79,10 @@ def _by_root(
     """The function's writes, and the functions that it hands an address on to."""
     writes: dict[str, list[Use]] = {}
     passed: dict[str, list[ir.Function]] = {}
-    flow = flow_of(context, function)
-    for step in flow.order:
+    for position, step in enumerate(flow_of(context, function).order):
         if isinstance(step, Access) and step.kind == "write":
-            for access in (step, *_posted(step)):
-                for use in addresses.uses(context, flow, access, through_inlined=False):
-                    if access is step or not use.address.on_own_card:
-                        writes.setdefault(use.address.root, []).append(use)
+            for use in _written_at(context, function, position):
+                writes.setdefault(use.address.root, []).append(use)
         elif isinstance(step, Invoke) and (
             step.body is None or step.callee.owner not in ("", function.owner)
         ):
@@ -86,6 +91,20 @@ def _by_root(
                     for address in addresses.split(fields.expand(context, argument.sum)):
                         passed.setdefault(address.root, []).append(step.callee)
     return writes, passed
+
+
+@memoised
+def _written_at(context: Context, function: ir.Function, position: int) -> list[Use]:
+    """Kept by the step, since an edit that binds a member anew leaves most writes as they are."""
+    flow = flow_of(context, function)
+    step = flow.order[position]
+    assert isinstance(step, Access)
+    return [
+        use
+        for access in (step, *_posted(step))
+        for use in addresses.uses(context, flow, access, through_inlined=False)
+        if access is step or not use.address.on_own_card
+    ]
 
 
 def _posted(store: Access) -> list[Access]:

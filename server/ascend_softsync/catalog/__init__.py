@@ -30,6 +30,7 @@ Kind = Literal[
     "atomic-off",
     "fill",  # a buffer gets one value
     "reduce",  # a buffer gets what its `source` holds; other buffers are scratch
+    "gather",  # the same, as a second buffer selects
     "own-rank",
     "rank-count",
     "core",

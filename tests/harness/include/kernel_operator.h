@@ -106,8 +106,16 @@ template <class T> struct GlobalTensor {
     template <class U> GlobalTensor<U> ReinterpretCast() const { return {(U *)at}; }
 };
 
+struct TBuffAddr {
+    uint64_t bufferAddr;
+};
+
 template <class T> struct LocalTensor {
-    T *at = nullptr;
+    union {
+        T *at = nullptr;
+        TBuffAddr address_;
+    };
+    void SetAddr(TBuffAddr address) { address_ = address; }
     uint64_t GetPhyAddr(uint64_t index = 0) const { return (uint64_t)(at + index); }
     T GetValue(uint64_t index) const { return at[index]; }
     template <class V> void SetValue(uint64_t index, V value) const { at[index] = (T)value; }
@@ -230,5 +238,8 @@ HOST_COMPILES_ONLY(void, Cast)
 HOST_COMPILES_ONLY(void, ReduceMin)
 HOST_COMPILES_ONLY(void, ReduceMax)
 HOST_COMPILES_ONLY(void, GatherMask)
+struct GatherMaskParams {
+    uint16_t blockStride, repeats, sourceStride, patternStride;
+};
 HOST_COMPILES_ONLY(void, InitGlobalMemory)
 }

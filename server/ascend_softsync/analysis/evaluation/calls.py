@@ -63,7 +63,7 @@ def _named(machine: Machine, node: ir.Call, callee: ir.Name) -> Place | Value:
             methods = [method for method in methods if method.template]
         if callee.qualifier and not base and api:
             methods = []
-    if api and not methods:
+    if api and not methods and not _is_namesake(machine, callee, api):
         if api.kind == "launch":
             return _launch(machine, node, callee)
         return library.call(machine, node, api, name, callee.template)
@@ -91,6 +91,14 @@ def _named(machine: Machine, node: ir.Call, callee: ir.Name) -> Place | Value:
     if this and (method := _only_method(machine, name, arguments)):
         return inlining.invoke(machine, node, method, arguments, this)
     return unknown(machine, node, name, arguments)
+
+
+def _is_namesake(machine: Machine, callee: ir.Name, api: Api) -> bool:
+    """Whether it is the project's own `SetFlag` or `WaitFlag`: the vendor's need an event."""
+    if api.kind not in ("pipe-set", "pipe-wait") or callee.template or callee.name.islower():
+        return False
+    path = machine.frame.function.path
+    return bool(machine.symbols.free_functions(path, callee.name, callee.qualifier))
 
 
 def _launch(machine: Machine, node: ir.Call, callee: ir.Name) -> Value:

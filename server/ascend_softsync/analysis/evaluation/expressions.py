@@ -5,7 +5,7 @@ from typing import Any
 
 from ascend_softsync import ir
 from ascend_softsync.analysis import buffers, sorts, terms
-from ascend_softsync.analysis.evaluation import calls, places, windows
+from ascend_softsync.analysis.evaluation import calls, places, tensors, windows
 from ascend_softsync.analysis.evaluation.machine import Machine, either
 from ascend_softsync.analysis.flow import (
     NOTHING,
@@ -39,8 +39,11 @@ def locate(machine: Machine, node: ir.Expr) -> Place | Value:
 def derive(
     machine: Machine, node: ir.Expr, total: Sum, sort: Sort, parts: Sequence[Value], operator: str
 ) -> Value:
-    uses = parts[0].uses if len(parts) == 1 else NOTHING.union(*[part.uses for part in parts])
-    return Value(total, sort, uses, node, machine.frame, tuple(parts), operator=operator)
+    uses = NOTHING
+    for part in parts:
+        if part.uses:
+            uses = uses | part.uses if uses else part.uses
+    return Value(total, sort, uses, node, machine.frame, tuple(parts), None, None, operator)
 
 
 def advance(machine: Machine, node: ir.Expr, base: Value, index: Value, sign: int = 1) -> Value:
@@ -90,12 +93,13 @@ def _declaration(machine: Machine, node: ir.Name) -> tuple[str, ir.Variable] | N
     """The constant member of a class that the name stands for."""
     symbols, function = machine.symbols, machine.frame.function
     scope = node.qualifier.rpartition("::")[2]
-    if scope == "AscendC" or any(node.name in names for names in machine.frame.scopes):
+    if scope == "AscendC":
         return None
     cls = symbols.class_named(function.path, scope) if scope else symbols.class_of(function)
     found = symbols.field(cls, node.name) if cls else None
     if found and found[1].type.const and found[1].value and not found[1].type.pointers:
-        return found[0].path, found[1]
+        hidden = any(node.name in names for names in machine.frame.scopes)
+        return None if hidden else (found[0].path, found[1])
     return None
 
 
@@ -264,6 +268,7 @@ def _assign(machine: Machine, node: ir.Assign) -> Value:
         result = before if node.postfix else value
     if not isinstance(place, Value):
         places.store(machine, place, value, node, delta)
+        tensors.point_at(machine, place, value, node)
     return derive(machine, node, result.sum, result.sort, (result,), "=")
 
 

@@ -7,7 +7,16 @@ from ascend_softsync import ir
 from ascend_softsync.analysis import buffers, sorts, terms
 from ascend_softsync.analysis.evaluation import expressions, places, windows
 from ascend_softsync.analysis.evaluation.machine import Machine
-from ascend_softsync.analysis.flow import Access, Define, Event, Extent, Jump, Report, Value
+from ascend_softsync.analysis.flow import (
+    Access,
+    Define,
+    Event,
+    Extent,
+    Jump,
+    Report,
+    Value,
+    Variable,
+)
 from ascend_softsync.analysis.terms import ONE, ZERO, Atom, Sum, of
 from ascend_softsync.catalog import Api, vocabulary
 
@@ -60,7 +69,7 @@ def call(machine: Machine, node: ir.Call, api: Api, name: str, template: tuple[s
         whole = "entire" in machine.frame.function.text(node).lower()
         address = values[0] if values else result(ZERO)
         machine.steps.append(Access(machine.site(node), "flush", address, whole=whole))
-    elif kind in ("fill", "reduce") and len(values) > 1:
+    elif kind in ("fill", "reduce", "gather") and len(values) > 1:
         _vector(machine, node, api, values)
     elif kind == "report":
         machine.steps.append(
@@ -141,10 +150,17 @@ def _vector(machine: Machine, node: ir.Call, api: Api, values: list[Value]) -> N
     target, source = values[0], values[1]
     held = Value(ZERO, target.sort.element, parts=(target, source), operator=api.kind)
     cause = expressions.derive(machine, node, source.sum, source.sort, values[1:], api.kind)
-    if api.kind == "reduce":
+    if api.kind != "fill":
+        read = (
+            [v for v in values[1:3] if v.sort.space == "ub"] if api.kind == "gather" else [source]
+        )
         cause.sum = of(machine.fresh("reduce"))
-        cause.uses |= frozenset(buffers.cells(source))
+        cause.uses = frozenset(
+            cell for value in read for cell in (*buffers.cells(value), *value.uses)
+        )
     places.fill(machine, target, held, cause, node, whole=True)
+    if (count := _at(values, api.count)) and isinstance(count.cell, tuple):
+        places.store(machine, Variable(count.cell, count.sort), cause, node)
 
 
 def _access(machine: Machine, node: ir.Call, api: Api, values: list[Value]) -> Value:

@@ -1,7 +1,10 @@
 """Variables and memory: declaring, loading and storing."""
 
+import re
+
 from ascend_softsync import ir
 from ascend_softsync.analysis import buffers, sorts
+from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.evaluation.machine import Machine
 from ascend_softsync.analysis.flow import (
     THIS,
@@ -121,7 +124,7 @@ def _load_variable(machine: Machine, variable: Variable, node: ir.Expr) -> Value
         "element",
         "[]",
         address_traits(variable.sort),
-        data=("", _picks_card(table, variable.index)),
+        data=("", _picks_card(table, variable.index) or _is_table_of_cards(machine, variable)),
     )
     total = element(total, variable.index.sum, like)
     uses |= variable.index.uses
@@ -135,6 +138,25 @@ def _picks_card(table: Value, index: Value) -> bool:
         return value.frame.function.text(value.node) if value.frame and value.node else ""
 
     return suggests_cards(text(table), text(index))
+
+
+def _is_table_of_cards(machine: Machine, variable: Variable) -> bool:
+    """Whether this array of addresses is subscripted with a rank somewhere else."""
+    last = variable.path[-1]
+    name = last.name if isinstance(last, Local) else str(last)
+    if variable.sort.space != "gm" or variable.sort.kind != "pointer":
+        return False
+    context, function = machine.context, machine.frame.function
+    if not (cls := machine.symbols.class_of(function)) or isinstance(last, Local):
+        return name in context.fact(function, _indexed_by_rank)
+    return any(
+        name in context.fact(method, _indexed_by_rank) for method in machine.symbols.family(cls)
+    )
+
+
+def _indexed_by_rank(_: Context, function: ir.Function) -> frozenset[str]:
+    subscripts = re.findall(r"(\w+)\[([^\[\]]+)\]", function.source.decode("utf-8", "replace"))
+    return frozenset(name for name, index in subscripts if suggests_cards("", index))
 
 
 def _load_memory(machine: Machine, memory: Memory, node: ir.Expr) -> Value:

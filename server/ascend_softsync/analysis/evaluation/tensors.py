@@ -6,7 +6,7 @@ from ascend_softsync.analysis.evaluation import expressions, places
 from ascend_softsync.analysis.evaluation.machine import Machine
 from ascend_softsync.analysis.flow import Memory, Place, Value, Variable
 from ascend_softsync.analysis.sorts import Sort
-from ascend_softsync.analysis.terms import ZERO
+from ascend_softsync.analysis.terms import BUFFER, ZERO
 
 _HANDS_OUT = ("Get", "AllocTensor", "DeQue", "GetWithOffset", "GetBufferByByte")
 _INERT = ("EnQue", "FreeTensor", "InitBuffer", "SetL2CacheHint", "SetSize", "GetSize", "SetAddr")
@@ -41,6 +41,10 @@ def method(
     elif name == "ReinterpretCast":
         sort = Sort("tensor", space=owner.sort.space or "ub", inner=_element(machine, callee))
         return expressions.derive(machine, node, owner.sum, sort, (owner,), "cast")
+    elif name == "SetAddr" and values and isinstance(place, Variable):
+        cell = values[0].cell
+        if isinstance(cell, tuple) and (held := machine.environment.get((*cell, "bufferAddr"))):
+            _bind_local(machine, place, held, node)
     elif name == "SetGlobalBuffer" and values and isinstance(place, Variable):
         element = owner.sort.element if owner.sort.kind == "tensor" else values[0].sort.element
         bound = expressions.derive(
@@ -49,6 +53,23 @@ def method(
         target = Variable(place.path, bound.sort, place.field, place.owner, place.index)
         places.store(machine, target, bound, node)
     return Value(ZERO, sorts.UNKNOWN, node=node, frame=machine.frame, operator=name)
+
+
+def point_at(machine: Machine, place: Place, address: Value, node: ir.Node) -> None:
+    """`tensor.address_.bufferAddr = p` makes a tensor of a raw pointer."""
+    if isinstance(place, Variable) and place.path[-2:] == ("address_", "bufferAddr"):
+        held = machine.environment.get(place.path[:-2])
+        _bind_local(
+            machine,
+            Variable(place.path[:-2], held.sort if held else sorts.tensor("ub")),
+            address,
+            node,
+        )
+
+
+def _bind_local(machine: Machine, tensor: Variable, address: Value, node: ir.Node) -> None:
+    total = address.sum if address.sum.traits & BUFFER else buffers.buffer(address.sum)
+    places.store(machine, tensor, Value(total, tensor.sort, address.uses, source=address), node)
 
 
 def _element(machine: Machine, callee: ir.Member) -> Sort:
