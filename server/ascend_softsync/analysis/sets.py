@@ -112,12 +112,11 @@ def _of_the_same_kit(context: Context, polls: list[Use]) -> list[Pair]:
         accesses = [
             step for step in flow.order if isinstance(step, Access) and step.kind != "flush"
         ]
-        if len(accesses) == 1 and accesses[0].kind == "write" and (value := accesses[0].value):
-            if value.sum.traits & PARAMETER and not only_passes_on(flow.frame, accesses[0]):
-                found = addresses.uses(context, flow, accesses[0], False)
-                pairs += [
-                    Pair(w, poll, Match.NONE, site_of(w)) for w in found[:1] if _left_to_callers(w)
-                ]
+        if len(accesses) != 1 or (write := accesses[0]).kind != "write" or not write.value:
+            continue
+        if write.value.sum.traits & PARAMETER and not only_passes_on(flow.frame, write):
+            found = filter(_left_to_callers, addresses.uses(context, flow, write, False)[:1])
+            pairs += [Pair(use, poll, Match.NONE, site_of(use)) for use in found]
     return pairs
 
 
