@@ -9,13 +9,12 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ascend_softsync.source.location import Span
 
 
-@dataclass(frozen=True, slots=True)
-class Type:
+class Type(NamedTuple):
     """A type as written. Aliases and `GM_ADDR` are left for the analysis to resolve."""
 
     name: str  # the last component: `GlobalTensor`, `uint32_t`, `unsigned long`, `auto`
@@ -353,7 +352,8 @@ def walk(node: Node) -> Iterator[Node]:
     while stack:
         if (current := stack.pop()) is not None:
             yield current
-            stack += children(current)[::-1]
+            if inside := _CHILDREN.get(type(current)):
+                stack += inside(current)[::-1]
 
 
 def _no_children(_: Node) -> tuple[()]:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 
 from ascend_softsync import ir
 from ascend_softsync.analysis import triggers
-from ascend_softsync.analysis.memo import Memo
+from ascend_softsync.analysis.memo import Memo, memoised
 from ascend_softsync.analysis.program import Program
 from ascend_softsync.analysis.symbols import Symbols
 from ascend_softsync.catalog import Catalog
@@ -92,6 +92,12 @@ class Context:
         """Whether the function may change the variable or a part of it, judged by its text."""
         self.memo.depend_on(("assigned", name))
         return name in self._names_assigned(function)
+
+    @memoised
+    def assigners(self, cls: ir.Class, name: str) -> list[ir.Function]:
+        """The methods of the class and its bases that may change the member."""
+        self.memo.depend_on(("assigned", name))
+        return [f for f in self.symbols.family(cls) if name in self._names_assigned(f)]
 
     def _names_assigned(self, function: ir.Function) -> frozenset[str]:
         if function not in self._assigned:

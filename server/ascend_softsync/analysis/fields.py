@@ -1,6 +1,7 @@
 """What a member holds when another method, usually `Init`, has bound it."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ascend_softsync import ir
 from ascend_softsync.analysis.callers import calls_to, mentioning
@@ -120,8 +121,7 @@ def _outsiders(context: Context, cls: ir.Class, field: Atom) -> list[ir.Function
 
 
 def _in_methods(context: Context, cls: ir.Class | None, path: tuple[str, ...]) -> list[Binding]:
-    methods = context.symbols.family(cls) if cls else []
-    flows = [flow_of(context, method) for method in methods if context.may_assign(method, path[0])]
+    flows = [flow_of(context, method) for method in context.assigners(cls, path[0])] if cls else []
     return [Binding(flow, value) for flow in flows if (value := flow.exit.get((THIS, *path)))]
 
 
@@ -140,16 +140,19 @@ def _plain(field: Atom) -> Atom:
     )
 
 
-@dataclass(frozen=True, slots=True)
-class _Expansion:
+class _Expansion(NamedTuple):
     value: Sum
+    traits: int  # sums are equal whatever their traits
     binders: tuple[ir.Function, ...]
 
 
-@memoised
 def _expansion(context: Context, field: Atom) -> _Expansion:
-    expander = _Expander(context)
-    return _Expansion(expander.field(field), tuple(expander.binders))
+    def compute() -> _Expansion:
+        expander = _Expander(context)
+        value = expander.field(field)
+        return _Expansion(value, value.traits, tuple(expander.binders))
+
+    return context.memo.steady((_expansion, field), compute)
 
 
 class _Expander:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
+from contextlib import suppress
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
@@ -16,13 +17,18 @@ class Memo:
         self._results: dict[Hashable, Any] = {}
         self._dependents: defaultdict[Hashable, set[Hashable]] = defaultdict(set)
         self._running: list[Hashable] = []
+        self._steady: dict[Hashable, Callable[[], Any]] = {}  # how to compute each again
+        self._doubted: dict[Hashable, tuple[Callable[[], Any], Any]] = {}  # with its old result
 
     def depend_on(self, source: Hashable) -> None:
         if self._running:
             self._dependents[source].add(self._running[-1])
 
     def get(self, key: Hashable, compute: Callable[[], _R]) -> _R:
-        self.depend_on(key)
+        if self._running:
+            self._dependents[key].add(self._running[-1])
+        elif self._doubted:
+            self._settle()
         if key not in self._results:
             self._running.append(key)
             try:
@@ -30,6 +36,12 @@ class Memo:
             finally:
                 self._running.pop()
         result: _R = self._results[key]
+        return result
+
+    def steady(self, key: Hashable, compute: Callable[[], _R]) -> _R:
+        """As `get`, for a result that edits seldom change. While it is equal, its users stay."""
+        result = self.get(key, compute)
+        self._steady[key] = compute
         return result
 
     def later(self) -> Callable[[Callable[[], _R]], _R]:
@@ -49,8 +61,25 @@ class Memo:
         stale = list(sources)
         while stale:
             source = stale.pop()
-            self._results.pop(source, None)
-            stale += self._dependents.pop(source, ())
+            old = self._results.pop(source, None)
+            if compute := self._steady.pop(source, None):
+                self._doubted.setdefault(source, (compute, old))
+            else:
+                stale += self._dependents.pop(source, ())
+
+    def _settle(self) -> None:
+        """Computes the doubted results again, and drops the users of those that differ."""
+        self._running.append(None)  # keeps `get` from coming back here
+        try:
+            while self._doubted:
+                key, (compute, old) = self._doubted.popitem()
+                same = False
+                with suppress(Exception):  # it is raised again for whoever needs the result
+                    same = self.steady(key, compute) == old
+                if not same:
+                    self.forget(self._dependents.pop(key, ()))
+        finally:
+            self._running.pop()
 
 
 class _HasMemo(Protocol):

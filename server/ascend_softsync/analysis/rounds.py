@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from ascend_softsync import ir
 from ascend_softsync.analysis.flow import (
@@ -35,8 +36,7 @@ class Rules:
     may_skip: Callable[[Loop], bool]  # whether an inner loop can run no round at all
 
 
-@dataclass(frozen=True, slots=True)
-class _Path:
+class _Path(NamedTuple):
     known: frozenset[tuple[Cell, Number]] = frozenset()
     signs: frozenset[tuple[Hashable, Hashable, int]] = frozenset()  # ruled out, of left - right
     moved: frozenset[tuple[Cell, Number]] = frozenset()
@@ -81,7 +81,7 @@ class _Walk:
             case Access() if step.kind == "wait" or step in rules.spoilers:
                 return []
             case Access() if step in rules.polls:
-                return [replace(path, seen=path.seen | {step}) for path in paths]
+                return [path._replace(seen=path.seen | {step}) for path in paths]
             case Event() if step.api.kind in _SYNCS:
                 return []
             case Branch(test=test):
@@ -145,7 +145,7 @@ class _Walk:
             moved[step.cell] = moved.get(step.cell, 0) + (
                 -amount if step.value.operator == "-" else amount
             )
-            path = replace(path, moved=frozenset(item for item in moved.items() if item[1]))
+            path = path._replace(moved=frozenset(item for item in moved.items() if item[1]))
         if step.cell not in self._rules.tested:
             return [path]
         value = step.value
@@ -160,7 +160,7 @@ class _Walk:
         for current, known in results:
             current = _forget(current, {step.cell})
             if known is not None and step.whole and not isinstance(step.value.cell, Access):
-                current = replace(current, known=current.known | {(step.cell, known)})
+                current = current._replace(known=current.known | {(step.cell, known)})
             paths.append(current)
         return paths
 
@@ -173,17 +173,19 @@ def _counted(loop: Loop, cell: Cell) -> bool:
 def _merged(paths: _Paths) -> _Paths:
     distinct = list(dict.fromkeys(paths))
     if len(distinct) > _MOST_PATHS:
-        distinct = list(dict.fromkeys(replace(path, signs=frozenset()) for path in distinct))
+        distinct = list(dict.fromkeys(path._replace(signs=frozenset()) for path in distinct))
     return distinct[:_MOST_PATHS]
 
 
 def _forget(path: _Path, cells: set[Cell]) -> _Path:
-    def holds(term: Hashable) -> bool:
-        return term in cells or (isinstance(term, _Element) and term.cell in cells)
-
-    known = frozenset(item for item in path.known if not holds(item[0]))
-    signs = frozenset(item for item in path.signs if not holds(item[0]) and not holds(item[1]))
-    return replace(path, known=known, signs=signs)
+    # Each sign is there both ways round, so the first terms are all the terms.
+    terms = {item[0] for item in (*path.known, *path.signs)}
+    gone = {t for t in terms if t in cells or (isinstance(t, _Element) and t.cell in cells)}
+    if not gone:
+        return path
+    known = frozenset(item for item in path.known if item[0] not in gone)
+    signs = frozenset(item for item in path.signs if gone.isdisjoint(item[:2]))
+    return path._replace(known=known, signs=signs)
 
 
 @dataclass(frozen=True, slots=True)
@@ -261,4 +263,4 @@ def _compare(path: _Path, operator: str, left: _Side, right: _Side) -> _Paths:
     known = (
         path.known | {(a, right[1])} if operator == "==" and right[1] is not None else path.known
     )
-    return [replace(path, known=known, signs=signs)]
+    return [path._replace(known=known, signs=signs)]

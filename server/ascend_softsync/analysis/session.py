@@ -28,9 +28,7 @@ class Analysis(Context):
     def has_waits(self, path: str) -> bool:
         """Whether the file may have a wait, or a function that cannot be judged. It is cheap."""
         try:
-            return any(
-                may_have_waits(self, function) for function in self.program.outline(path).functions
-            )
+            return _may_have_waits(self, path)
         except Exception:  # `failures` says what went wrong, and where
             return True
 
@@ -60,6 +58,11 @@ def _reaching(waits: list[WaitSide], path: str) -> list[WaitSide]:
         rest = [other for other in rest if other not in joined]
         found += joined
     return found
+
+
+@memoised
+def _may_have_waits(context: Context, path: str) -> bool:
+    return any(may_have_waits(context, f) for f in context.program.outline(path).functions)
 
 
 @memoised

@@ -1,7 +1,6 @@
 """As much of a C++ type as the analysis needs: which memory, which element, which class."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ascend_softsync import ir
 from ascend_softsync.catalog import vocabulary
@@ -9,8 +8,7 @@ from ascend_softsync.catalog import vocabulary
 Space = Literal["gm", "ub"]
 
 
-@dataclass(frozen=True, slots=True)
-class Sort:
+class Sort(NamedTuple):
     kind: Literal["scalar", "pointer", "tensor", "array", "buffer", "object", "unknown"]
     name: str = ""
     space: Space | None = None  # where a pointer or tensor points

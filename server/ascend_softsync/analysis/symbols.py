@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from ascend_softsync import ir, syntax
@@ -135,8 +134,7 @@ class Symbols:
         elif alias := self._alias(name, path, cls):
             result = self.sort(alias, path, cls, template)
             if not alias.pointers and (alias.space or alias.volatile):
-                written = replace(
-                    written,
+                written = written._replace(
                     space=written.space or alias.space,
                     volatile=written.volatile or alias.volatile,
                 )

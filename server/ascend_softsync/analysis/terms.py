@@ -6,6 +6,7 @@ has the traits of all its atoms.
 
 import operator
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import Any, Literal
 
 Number = int | float
@@ -49,7 +50,7 @@ _MOST_CHOICES = 6
 
 
 class Atom:
-    __slots__ = ("arguments", "data", "key", "kind", "name", "own_traits", "traits")
+    __slots__ = ("alone", "arguments", "data", "key", "kind", "name", "own_traits", "traits")
 
     def __init__(
         self,
@@ -71,6 +72,7 @@ class Atom:
             key = f"{key}({inner if len(inner) < _LONGEST_KEY else hash(inner)})"
         self.traits: int = traits
         self.key: str = key
+        self.alone: Sum | None = None  # kept by `of`
 
     def __hash__(self) -> int:
         return hash(self.key)
@@ -147,9 +149,11 @@ class Sum:
             return self
         if not self.terms:
             return other
-        terms = dict(self.terms)
+        terms = self.terms | other.terms
+        if len(terms) == len(self.terms) + len(other.terms):
+            return Sum(terms, self.traits | other.traits)
         for product, factor in other.terms.items():
-            if total := terms.get(product, 0) + factor:
+            if total := self.terms.get(product, 0) + factor:
                 terms[product] = total
             else:
                 del terms[product]
@@ -164,7 +168,7 @@ class Sum:
                 terms[product] = total
             else:
                 del terms[product]
-        return Sum(terms)
+        return Sum(terms) if terms else ZERO
 
     def __mul__(self, other: "Sum") -> "Sum":
         if (factor := other.constant) is not None:
@@ -203,6 +207,7 @@ ZERO = Sum({})
 ONE = Sum({(): 1})
 
 
+@lru_cache(maxsize=1024, typed=True)
 def number(value: Number) -> Sum:
     if not value:
         return ZERO
@@ -210,7 +215,9 @@ def number(value: Number) -> Sum:
 
 
 def of(atom: Atom) -> Sum:
-    return Sum({(atom,): 1}, atom.traits)
+    if (alone := atom.alone) is None:
+        alone = atom.alone = Sum({(atom,): 1}, atom.traits)
+    return alone
 
 
 CORE_INDEX = Atom("core", "core", CORE)
@@ -303,14 +310,14 @@ def choice(alternatives: Iterable[Sum]) -> Sum:
     common = distinct[0].terms
     for other in distinct[1:]:
         common = {p: f for p, f in common.items() if other.terms.get(p) == f}
-    shared = Sum(common)
-    rests: dict[Sum, None] = {}
+    shared = Sum(common) if common else ZERO
+    rests: dict[str, Sum] = {}
     for alternative in distinct:
         rest = alternative - shared
         inner = rest.atom
         for option in inner.arguments if inner and inner.kind == "choice" else (rest,):
-            rests[option] = None
-    kept = sorted(rests, key=lambda rest: not rest.traits & (ADDRESS | BUFFER))[:_MOST_CHOICES]
+            rests.setdefault(option.key, option)
+    kept = sorted(rests.values(), key=lambda r: not r.traits & (ADDRESS | BUFFER))[:_MOST_CHOICES]
     return shared + of(bounded(Atom("choice", "?", VARYING, tuple(kept))))
 
 

@@ -64,19 +64,15 @@ def may_have_waits(context: Context, function: ir.Function) -> bool:
         return bool(waits_in(context, function))
     if not loops.candidates(context, function):
         return False
-    return _is_generic(context, function) or any(
-        map(_sketcher(context, function).wait, _sketched(context, function))
-    )
+    if _is_generic(context, function):
+        return True
+    finder = _sketcher(context, function)
+    return any(map(finder.wait, finder.candidates()))
 
 
 @memoised
 def _sketcher(context: Context, function: ir.Function) -> "Finder":
     return Finder(context, sketch_of(context, function))
-
-
-def _sketched(context: Context, function: ir.Function) -> list[Loop]:
-    steps = sketch_of(context, function).order
-    return [s for s in steps if isinstance(s, Loop) and s.may_poll and s.site.function is function]
 
 
 def _may_call_library(context: Context, function: ir.Function) -> bool:
@@ -105,14 +101,15 @@ def waits_in(context: Context, function: ir.Function) -> list[Wait]:
 
 
 @memoised
-def out_of_reach(context: Context, function: ir.Function) -> list[Site]:
-    """The loops that are no wait as far as can be seen, and test what a call too deep returns."""
+def out_of_reach(context: Context, function: ir.Function, sketched: bool) -> list[Site]:
+    """The loops that are no wait as far as can be seen, and test what a call too deep returns.
+
+    `sketched` says which flow is at hand.
+    """
     if not loops.candidates(context, function):
         return []
-    finder = _sketcher(context, function)
-    deep = (
-        loop for loop in _sketched(context, function) if any(map(_is_too_deep, walk(inner(loop))))
-    )
+    finder = (_sketcher if sketched else finder_of)(context, function)
+    deep = (loop for loop in finder.candidates() if any(map(_is_too_deep, walk(inner(loop)))))
     return [loop.site for loop in deep if not finder.wait(loop)]
 
 
@@ -170,6 +167,12 @@ class Finder:
         self._context, self._flow = context, flow
         self._later = context.memo.later()
         self._judged: dict[Step, Wait | None] = {}
+
+    def candidates(self) -> list[Loop]:
+        """The function's own loops that may poll."""
+        flow = self._flow
+        found = (step for step in flow.order if isinstance(step, Loop) and step.may_poll)
+        return [loop for loop in found if loop.site.function is flow.function]
 
     def wait(self, step: Step) -> Wait | None:
         if isinstance(step, Access):

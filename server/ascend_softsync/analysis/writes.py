@@ -1,6 +1,7 @@
 """The GM writes that a wait could be waiting for: those of the code that shares its addresses."""
 
 from dataclasses import replace
+from itertools import chain
 
 from ascend_softsync import ir
 from ascend_softsync.analysis import addresses, fields
@@ -18,7 +19,7 @@ _MOST_FUNCTIONS = 600
 def near(context: Context, polls: list[Use], far: bool) -> list[Use]:
     """Every write with the root of one of the polls. `far` follows it into other classes too."""
     roots = dict.fromkeys(poll.address.root for poll in polls)
-    functions = dict.fromkeys(f for poll in polls for f in _neighbours(context, poll))
+    functions = dict.fromkeys(chain.from_iterable(_neighbours(context, poll) for poll in polls))
     # A functor that the kernel only hands to a library is never seen to be called.
     for poll in polls if far else ():
         functions.update(dict.fromkeys(_functors(context, poll.top.function.path)))
@@ -55,12 +56,9 @@ def _neighbours(context: Context, poll: Use) -> list[ir.Function]:
         return functions
     # A member or a getter can be reached from all around, and from whoever holds the object.
     holders = [call.flow.function for call in calls_to(context, top).calls]
-    around = [f for function in dict.fromkeys([top, *holders]) for f in _family(context, function)]
-    return [
-        *functions,
-        *around,
-        *(f for g in dict.fromkeys(functions) if g.owner for f in _family(context, g)),
-    ]
+    centres = dict.fromkeys([top, *holders, *(f for f in functions if f.owner)])
+    classes = {(f.path, f.owner): f for f in centres}
+    return [*functions, *chain.from_iterable(_family(context, f) for f in classes.values())]
 
 
 @memoised

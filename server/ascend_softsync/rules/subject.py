@@ -60,6 +60,7 @@ class Subject:
         path = self.path
         yield from self._unfixed
         waiting = {wait.site.function for protocol in self.protocols for wait in protocol.waits}
+        sketched = path not in self.analysis.program.seeds(path)
         failed = {function for function, _ in self.analysis.failures(path)}
         for function, error in self.analysis.failures(path):
             reason = message("sync.failed", function=qualified(function), error=error)
@@ -74,7 +75,7 @@ class Subject:
                     reason = message("sync.damaged", function=name)
                     yield Skipped(path, reason, function.span(body.damage[0]))
                 elif function not in failed and function not in waiting:
-                    for site in out_of_reach(self.analysis, function):
+                    for site in out_of_reach(self.analysis, function, sketched):
                         yield Skipped(path, message("sync.too-deep", function=name), site.span)
         for start, end in self.analysis.program.outline(path).damage:
             if triggers.may_loop_on_memory(self.text.data[start:end]):

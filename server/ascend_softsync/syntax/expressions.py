@@ -102,6 +102,9 @@ class Expressions:
         return end, *parse_name(spelling)
 
     def _name(self, _: Node, start: int, end: int) -> ir.Expr:
+        spelling = self.text[start:end]
+        if spelling.isidentifier() and not self.text.startswith((">", " <"), end):
+            return ir.Name(start, end, spelling)
         return ir.Name(start, *self._read_name(start, end))
 
     def _number(self, node: Node, start: int, end: int) -> ir.Expr:

@@ -75,7 +75,7 @@ def _name(machine: Machine, node: ir.Name) -> Place | Value:
         return place
     if (known := vocabulary().constants.get(name)) is not None:
         return Value(number(known), sorts.INTEGER, NOTHING, node, frame)
-    if not vocabulary().vendor.isdisjoint(node.qualifier.split("::")):
+    if node.qualifier and not vocabulary().vendor.isdisjoint(node.qualifier.split("::")):
         return Value(of(Atom("name", name)), sorts.UNKNOWN, NOTHING, node, frame)
     function = frame.function
     cls = machine.symbols.class_of(function)
@@ -110,6 +110,9 @@ def _constant(machine: Machine, node: ir.Name) -> Value | None:
     if found is None or found[1].value is None:
         return None
     path, variable = found
+    if isinstance(literal := variable.value, ir.Constant) and isinstance(literal.value, int):
+        sort = machine.symbols.sort(variable.type, path, None)
+        return Value(number(literal.value), sorts.declared(sort, sorts.INTEGER))
     if variable not in machine.constants:
         machine.constants[variable] = None
         outer, value = machine.frame, []

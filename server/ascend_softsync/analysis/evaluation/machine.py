@@ -141,13 +141,16 @@ class Machine:
 
     def _maybe(self, cell: Cell, value: Value) -> Value:
         unassigned = self.unassigned.get(cell)
-        return value if unassigned is None else either([value, Value(unassigned, value.sort)])
+        if unassigned is None or (value.operator == "either" and value.parts[-1].sum is unassigned):
+            return value
+        return either([value, Value(unassigned, value.sort)])
 
 
 def either(values: Iterable[Value]) -> Value:
     """One of several values, with no single source."""
     parts = tuple(values)
+    first = parts[0]
     if len(parts) == 1:
-        return parts[0]
-    sort = next((part.sort for part in parts if part.sort.is_address), parts[0].sort)
-    return Value(choice(part.sum for part in parts), sort, parts=parts, operator="either")
+        return first
+    sort = next((part.sort for part in parts if part.sort.space), first.sort)
+    return Value(choice([part.sum for part in parts]), sort, parts=parts, operator="either")

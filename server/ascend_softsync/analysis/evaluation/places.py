@@ -37,6 +37,8 @@ from ascend_softsync.analysis.terms import (
 from ascend_softsync.analysis.terms import store as store_element
 from ascend_softsync.catalog import vocabulary
 
+_LAST_WORD = re.compile(rb"\b\w++\Z")
+
 
 def address_traits(sort: Sort) -> int:
     if sort.space == "ub" or sort.kind == "buffer":
@@ -85,14 +87,13 @@ def _field(
 
 
 def _bound_as_tensor(machine: Machine, cls: ir.Class, name: str) -> bool:
-    context, text = machine.context, f"{name}.SetGlobalBuffer".encode()
-    return context.memo.get(
-        (_bound_as_tensor, cls, name),
-        lambda: any(
-            context.may_assign(method, name) and text in method.source
-            for method in machine.symbols.family(cls)
-        ),
-    )
+    context = machine.context
+    return any(name in context.fact(f, _tensors_bound) for f in context.assigners(cls, name))
+
+
+def _tensors_bound(_: Context, function: ir.Function) -> frozenset[str]:
+    parts = function.source.split(b".SetGlobalBuffer")[:-1]
+    return frozenset(m[0].decode() for part in parts if (m := _LAST_WORD.search(part[-200:])))
 
 
 def load(machine: Machine, place: Place | Value, node: ir.Expr) -> Value:
