@@ -12,7 +12,8 @@ import tempfile
 from pathlib import Path
 
 KERNEL = (Path(__file__).parents[1] / "examples/core_barrier.cpp").read_text()
-COPIES = 30
+COPIES = 60
+RUNS = 5
 
 
 def copy(number):
@@ -20,14 +21,16 @@ def copy(number):
 
 
 def measure(files):
-    """CPU seconds and peak megabytes of one worker."""
+    """CPU seconds and peak megabytes of one worker: the least of several runs."""
     with tempfile.TemporaryDirectory() as folder:
         for number, text in enumerate(files):
             (Path(folder) / f"kernel{number}.cpp").write_text(text)
         command = ["ascend-softsync", "check", "--jobs", "1", "."]
-        process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-        usage = os.wait4(process.pid, 0)[2]
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+        usages = []
+        for _ in range(RUNS):
+            process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+            usages.append(os.wait4(process.pid, 0)[2])
+    return min((usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024) for usage in usages)
 
 
 def main():

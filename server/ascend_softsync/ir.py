@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from typing import Literal, NamedTuple
 
 from ascend_softsync.source.location import Span
@@ -331,6 +332,45 @@ class Outline:
     macros: list[Macro] = field(default_factory=list)  # one that is a number is a constant too
     includes: list[Include] = field(default_factory=list)
     damage: list[tuple[int, int]] = field(default_factory=list)  # unparsed text outside functions
+    _names: Names | None = None
+
+    @property
+    def names(self) -> Names:
+        """For a finished outline. No edit that keeps the outline changes a name."""
+        if self._names is None:
+            self._names = Names(self)
+        return self._names
+
+
+class Names:
+    """An outline's definitions by name, so that a large file is not searched for each."""
+
+    def __init__(self, outline: Outline) -> None:
+        self._functions: dict[str, list[Function]] = {}
+        self._pasted = [f for f in outline.functions if f.origin == "generated" and "*" in f.name]
+        self.owned: dict[str, list[Function]] = {}  # by owner; free functions have the empty one
+        self.classes: dict[str, list[Class]] = {}
+        self._others = {*outline.constants, *outline.aliases, *(m.name for m in outline.macros)}
+        for function in outline.functions:
+            self._functions.setdefault(function.name, []).append(function)
+            self.owned.setdefault(function.owner, []).append(function)
+        for cls in outline.classes:
+            self.classes.setdefault(cls.name, []).append(cls)
+            self._others.update(cls.fields, cls.aliases)
+
+    def functions(self, name: str) -> list[Function]:
+        """Those of that name, and those that a macro may have given it by pasting."""
+        own = self._functions.get(name, [])
+        pasted = [
+            function
+            for function in self._pasted
+            if len(function.name.replace("*", "")) >= 3 and fnmatchcase(name, function.name)
+        ]
+        return sorted({*own, *pasted}, key=lambda f: f.start) if pasted else own
+
+    def defines(self, name: str) -> bool:
+        tables = self._others, self.classes, self.owned
+        return any(name in table for table in tables) or bool(self.functions(name))
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,3 +1,5 @@
+from itertools import combinations_with_replacement, product
+
 import pytest
 
 from ascend_softsync.source.text import SourceText
@@ -23,3 +25,12 @@ def test_columns(unit, column):
     assert text.position(8, unit) == (1, column)
     assert text.offset(1, column, unit) == 8
     assert text.offset(1, 99, unit) == 9
+
+
+@pytest.mark.parametrize("new", [b"", b"xy", b"\n", b"x\r"])
+def test_an_edited_text_has_the_lines_of_a_fresh_one(new):
+    for data in map(bytes, product(b"a\r\n", repeat=5)):
+        for start, end in combinations_with_replacement(range(6), 2):
+            edited = SourceText(data).edited(start, end, new)
+            assert edited.data == data[:start] + new + data[end:]
+            assert edited.line_starts == SourceText(edited.data).line_starts

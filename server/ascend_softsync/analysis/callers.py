@@ -1,7 +1,9 @@
 """Who calls a function."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain, islice
 
 from ascend_softsync import ir
 from ascend_softsync.analysis.context import Context
@@ -71,19 +73,22 @@ def _calls_in(context: Context, caller: ir.Function) -> dict[ir.Function, list[C
 
 
 def _candidates(context: Context, function: ir.Function) -> list[ir.Function]:
+    """At most one more than will be read."""
     cls = context.symbols.class_of(function)
     word = function.name if function.name.isidentifier() else function.owner
     found = mentioning(context, function.path, word) if word else []
     if word != function.name and cls:
         found = [*found, *context.symbols.family(cls)]
-    found = [
+    callers = (
         caller
         for caller in dict.fromkeys(found)
         if caller is not function and (caller.name != word or context.fact(caller, _names_itself))
-    ]
-    if cls and len(found) > _FEW:
-        found = [caller for caller in found if _knows(context, caller, cls)]
-    return found
+    )
+    first = list(islice(callers, _FEW + 1))
+    every: Iterable[ir.Function] = chain(first, callers)
+    if cls and len(first) > _FEW:
+        every = (caller for caller in every if _knows(context, caller, cls))
+    return list(islice(every, _MOST_CALLERS + 1))
 
 
 def mentioning(context: Context, path: str, word: str) -> list[ir.Function]:

@@ -12,10 +12,14 @@ from ascend_softsync.analysis.program import Program
 from ascend_softsync.analysis.symbols import Symbols
 from ascend_softsync.catalog import Catalog
 
+# Methods of Ascend C's tensors, buffers and queues.
+_LEAVES_ITS_OBJECT = (
+    rb"[GS]etValue|GetPhy|Reinterpret|(?:template )?(?:Get<|GetWithOffset|(?:Alloc|Free)Tensor)"
+)
 # `name =`, `name[i] +=`, `name++`, `name.SetGlobalBuffer`, `name.part.Init(`, `: name(value)`.
 _ASSIGNED = re.compile(
     rb"\b(\w++)\s*+(?:\[[^\];]*+\]\s*+)*+"
-    rb"(?:[-+*/|&^%]?=(?!=)|\+\+|--|(?:\.|->)(?!GetValue|SetValue|GetPhy|Reinterpret))"
+    rb"(?:[-+*/|&^%]?=(?!=)|\+\+|--|(?:\.|->)(?!" + _LEAVES_ITS_OBJECT + rb"))"
     rb"|(?:\+\+|--|&)(?:this->)?(\w+)"
 )
 

@@ -11,12 +11,20 @@ from ascend_softsync.analysis.protocols import flag_name
 
 
 @memoised
-def lone_writes(context: Context, function: ir.Function) -> list[Access]:
+def lone_writes(context: Context, path: str) -> list[Access]:
     """Unreported scalar writes that reach other cores at once: of 1, or to a flag's name."""
-    context.memo.depend_on(function)
-    if function.simt or not triggers.may_write_flag(function.source):
-        return []
-    if not any(_may_be_one(function, node) for node in ir.walk(function.body.block)):
+    functions = context.program.outline(path).functions
+    writers = (function for function in functions if context.fact(function, _may_write_flag))
+    return [write for function in writers for write in _writes_in(context, function)]
+
+
+def _may_write_flag(_: Context, function: ir.Function) -> bool:
+    return not function.simt and triggers.may_write_flag(function.source)
+
+
+@memoised
+def _writes_in(context: Context, function: ir.Function) -> list[Access]:
+    if not any(_may_be_one(function, node) for node in ir.walk(context.body(function).block)):
         return []
     flow = flow_of(context, function)
     return [

@@ -105,8 +105,9 @@ def _of_the_same_kit(context: Context, polls: list[Use]) -> list[Pair]:
     if len(polls) != 1 or not _left_to_callers(polls[0]):
         return []
     poll, pairs = polls[0], []
-    for function in context.program.outline(poll.flow.function.path).functions:
-        if function.owner != poll.flow.function.owner or waits_in(context, function):
+    waiter = poll.flow.function
+    for function in context.program.outline(waiter.path).names.owned[waiter.owner]:
+        if waits_in(context, function):
             continue
         flow = flow_of(context, function)
         accesses = [

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
 
 from ascend_softsync import ir, syntax
 from ascend_softsync.analysis import sorts
@@ -29,7 +28,7 @@ class Symbols:
 
     def class_named(self, path: str, name: str) -> ir.Class | None:
         if (path, name) not in self._classes:
-            found = (c for o in self._outlines(path, name) for c in o.classes if c.name == name)
+            found = (c for o in self._outlines(path, name) for c in o.names.classes.get(name, ()))
             self._classes[path, name] = next(found, None)
         return self._classes[path, name]
 
@@ -69,8 +68,8 @@ class Symbols:
             table: dict[str, list[ir.Function]] = {}
             for path in dict.fromkeys([cls.path, *self._program.users(cls.path, cls.name)]):
                 if path == cls.path or outside.search(self._program.text(path).data):
-                    for function in self._program.outline(path).functions:
-                        if function.owner == cls.name and self.class_of(function) is cls:
+                    for function in self._program.outline(path).names.owned.get(cls.name, ()):
+                        if self.class_of(function) is cls:
                             table.setdefault(function.name, []).append(function)
             self._methods[cls] = table
         return self._methods[cls]
@@ -88,8 +87,7 @@ class Symbols:
             self._named[path, name] = [
                 function
                 for outline in self._outlines(path, name)
-                for function in outline.functions
-                if function.name == name or is_instance(name, function)
+                for function in outline.names.functions(name)
             ]
         return self._named[path, name]
 
@@ -155,7 +153,7 @@ class Symbols:
             if name in current.aliases:
                 return current.aliases[name]
         for outline in self._outlines(path, name):
-            if name in outline.aliases or any(c.name == name for c in outline.classes):
+            if name in outline.aliases or name in outline.names.classes:
                 return outline.aliases.get(name)
         return None
 
@@ -166,7 +164,7 @@ class Symbols:
 
     def _specialisations(self, cls: ir.Class) -> Sequence[ir.Class]:
         """Specialisations in one file share a name, and so count as one class."""
-        return [c for c in self._program.outline(cls.path).classes if c.name == cls.name]
+        return self._program.outline(cls.path).names.classes[cls.name]
 
     def _outlines(self, path: str, name: str) -> Iterator[ir.Outline]:
         yield self._program.outline(path)
@@ -174,16 +172,6 @@ class Symbols:
             for other in self._program.definers(path, name):
                 if other != path:
                     yield self._program.outline(other)
-
-
-def is_instance(name: str, function: ir.Function) -> bool:
-    """Whether a macro that pastes names together may have generated `name`."""
-    pattern = function.name
-    return (
-        function.origin == "generated"
-        and len(pattern.replace("*", "")) >= 3
-        and fnmatchcase(name, pattern)
-    )
 
 
 def qualified(function: ir.Function) -> str:

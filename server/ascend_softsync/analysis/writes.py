@@ -19,10 +19,19 @@ _MOST_FUNCTIONS = 600
 def near(context: Context, polls: list[Use], far: bool) -> list[Use]:
     """Every write with the root of one of the polls. `far` follows it into other classes too."""
     roots = dict.fromkeys(poll.address.root for poll in polls)
-    functions = dict.fromkeys(chain.from_iterable(_neighbours(context, poll) for poll in polls))
+
+    def in_family(function: ir.Function) -> list[ir.Function]:
+        holders = _holders(context, function.path, function.owner)
+        return [holder for root in roots for holder in holders.get(root, ())]
+
+    functions: dict[ir.Function, None] = {}
+    for poll in polls:
+        passed_through, centres = _neighbours(context, poll)
+        functions.update(dict.fromkeys(chain(passed_through, *map(in_family, centres))))
     # A functor that the kernel only hands to a library is never seen to be called.
     for poll in polls if far else ():
-        functions.update(dict.fromkeys(_functors(context, poll.top.function.path)))
+        names = context.program.outline(poll.top.function.path).names
+        functions.update(dict.fromkeys(names.functions("operator()")))
     pending = list(functions)
     found: list[Use] = []
     for function in pending:
@@ -31,19 +40,15 @@ def near(context: Context, polls: list[Use], far: bool) -> list[Use]:
             found += writes.get(root, ())
             for callee in passed.get(root, ()):
                 foreign = callee.owner not in ("", function.owner)
-                for other in _family(context, callee) if foreign and far else [callee]:
+                for other in in_family(callee) if foreign and far else [callee]:
                     if other not in functions and len(functions) < _MOST_FUNCTIONS:
                         functions[other] = None
                         pending.append(other)
     return found
 
 
-@memoised
-def _functors(context: Context, path: str) -> list[ir.Function]:
-    return [f for f in context.program.outline(path).functions if f.name == "operator()"]
-
-
-def _neighbours(context: Context, poll: Use) -> list[ir.Function]:
+def _neighbours(context: Context, poll: Use) -> tuple[list[ir.Function], list[ir.Function]]:
+    """The functions that the address passes through, and those whose families can reach it."""
     flows = [poll.flow, *(call.flow for call in poll.calls)]
     functions = [flow.function for flow in flows]
     target = poll.access.target
@@ -53,21 +58,25 @@ def _neighbours(context: Context, poll: Use) -> list[ir.Function]:
         functions += fields.binders(context, target)
     top = poll.top.function
     if poll.address.atom.kind == "parameter" and not top.owner:
-        return functions
+        return functions, []
     # A member or a getter can be reached from all around, and from whoever holds the object.
     holders = [call.flow.function for call in calls_to(context, top).calls]
-    centres = dict.fromkeys([top, *holders, *(f for f in functions if f.owner)])
-    classes = {(f.path, f.owner): f for f in centres}
-    return [*functions, *chain.from_iterable(_family(context, f) for f in classes.values())]
+    return functions, [top, *holders, *(function for function in functions if function.owner)]
 
 
 @memoised
-def _family(context: Context, function: ir.Function) -> list[ir.Function]:
-    if cls := context.symbols.class_of(function):
-        return context.symbols.family(cls)
-    return [
-        f for f in context.program.outline(function.path).functions if f.owner == function.owner
-    ]
+def _holders(context: Context, path: str, owner: str) -> dict[str, list[ir.Function]]:
+    """By root, the methods of a class or the free functions of a file that write or pass it."""
+    cls = context.symbols.class_named(path, owner) if owner else None
+    family = (
+        context.symbols.family(cls) if cls else context.program.outline(path).names.owned[owner]
+    )
+    found: dict[str, list[ir.Function]] = {}
+    for function in family:
+        writes, passed = _by_root(context, function)
+        for root in writes | passed:
+            found.setdefault(root, []).append(function)
+    return found
 
 
 @memoised

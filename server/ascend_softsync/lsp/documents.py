@@ -34,7 +34,7 @@ class Document:
             if isinstance(change, types.TextDocumentContentChangePartial):
                 edges = change.range.start, change.range.end
                 start, end = sorted(text.offset(at.line, at.character, unit) for at in edges)
-                text = text.replaced([(start, end, data)])
+                text = text.edited(start, end, data)
             else:
                 text = SourceText(data)
         self._hold(text)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from fnmatch import fnmatchcase
 from functools import partial
 from itertools import filterfalse, tee
 
@@ -235,7 +234,7 @@ class Project:
                 known[file] = self._lookup(file).may_define(name)
             found = list(filter(known.get, ring))
             for position, file in enumerate(found):
-                if _defines(self.outline(file), name):
+                if self.outline(file).names.defines(name):
                     return found[position:]
         return ()
 
@@ -248,17 +247,3 @@ class Project:
 
 def _unique(groups: Iterable[Iterable[str]]) -> Iterable[str]:
     return dict.fromkeys(item for group in groups for item in group)
-
-
-def _defines(outline: Outline, name: str) -> bool:
-    return (
-        name in outline.constants
-        or name in outline.aliases
-        or any(name == macro.name for macro in outline.macros)
-        or any(name == c.name or name in c.fields or name in c.aliases for c in outline.classes)
-        or any(
-            name in (function.name, function.owner)
-            or (function.origin == "generated" and fnmatchcase(name, function.name))
-            for function in outline.functions
-        )
-    )

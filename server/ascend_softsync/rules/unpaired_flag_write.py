@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from ascend_softsync.analysis import triggers
 from ascend_softsync.analysis.lone_writes import lone_writes
 from ascend_softsync.analysis.protocols import flag_name
 from ascend_softsync.analysis.symbols import qualified
@@ -14,7 +13,7 @@ from ascend_softsync.source.location import Named
 
 
 def check(subject: Subject) -> Iterator[Diagnostic]:
-    if not triggers.may_write_flag(subject.text.data):
+    if not (writes := lone_writes(subject.analysis, subject.path)):
         return
     paired = {
         pair.write.access.site.node for p in subject.protocols for s in p.sets for pair in s.pairs
@@ -22,17 +21,16 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
     paired |= {
         r.access.site.node for p in subject.protocols for w in p.waits for r in w.pairing.resets
     }
-    for function in subject.functions:
-        for write in lone_writes(subject.analysis, function):
-            if write.site.node not in paired:
-                flag = flag_name(write.address)
-                yield Diagnostic(
-                    "unpaired-flag-write",
-                    message("sync.unpaired", flag=flag),
-                    Named(flag, write.site.span),
-                    scope="unknown",
-                    fixes=tuple(manual.for_step(subject.analysis, write))
-                    if subject.wants_fixes
-                    else (),
-                    function=qualified(function),
-                )
+    for write in writes:
+        if write.site.node not in paired:
+            flag = flag_name(write.address)
+            yield Diagnostic(
+                "unpaired-flag-write",
+                message("sync.unpaired", flag=flag),
+                Named(flag, write.site.span),
+                scope="unknown",
+                fixes=tuple(manual.for_step(subject.analysis, write))
+                if subject.wants_fixes
+                else (),
+                function=qualified(write.site.function),
+            )

@@ -68,6 +68,18 @@ class SourceText:
             done = end
         return SourceText(b"".join([*pieces, self.data[done:]]))
 
+    def edited(self, start: int, end: int, new: bytes) -> "SourceText":
+        """As `replaced` with one edit. Within a line, the line index is moved and not rebuilt."""
+        result = self.replaced([(start, end, new)])
+        line = self.line_of(start)
+        first, last = self.line_bounds(line)
+        # A line that becomes empty may join a lone CR and an LF into one ending.
+        stays = end <= last and (new or end - start < last - first)
+        if stays and b"\n" not in new and b"\r" not in new:
+            starts, shift = self.line_starts, len(new) - (end - start)
+            result.line_starts = starts[: line + 1] + [at + shift for at in starts[line + 1 :]]
+        return result
+
 
 def _width(char: str, unit: Unit) -> int:
     if unit == "utf-8":

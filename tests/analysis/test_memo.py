@@ -1,0 +1,52 @@
+from collections import Counter
+
+import pytest
+
+from ascend_softsync.analysis.memo import Memo
+
+
+class Sheet:
+    """`label` is computed from `parity`, a steady result, and that from `number`."""
+
+    def __init__(self):
+        self.memo, self.number, self.runs = Memo(), 2, Counter()
+
+    def parity(self):
+        def compute():
+            self.memo.depend_on("number")
+            return self.number % 2
+
+        return self.memo.steady("parity", compute)
+
+    def label(self):
+        def compute():
+            self.runs["label"] += 1
+            return "odd" if self.parity() else "even"
+
+        return self.memo.get("label", compute)
+
+    def edit(self, number):
+        self.number = number
+        self.memo.forget(["number"])
+
+
+@pytest.mark.parametrize(
+    ("edits", "label", "runs"), [([4], "even", 1), ([3], "odd", 2), ([4, 5], "odd", 2)]
+)
+def test_users_of_a_steady_result_stay_while_it_is_equal(edits, label, runs):
+    sheet = Sheet()
+    sheet.label()
+    for number in edits:
+        sheet.edit(number)
+    assert (sheet.label(), sheet.runs["label"]) == (label, runs)
+
+
+def test_a_steady_result_that_fails_does_so_only_for_its_users():
+    sheet = Sheet()
+    sheet.label()
+    sheet.edit(None)
+    assert sheet.memo.get("other", lambda: 1) == 1
+    with pytest.raises(TypeError):
+        sheet.label()
+    sheet.edit(3)
+    assert sheet.label() == "odd"
