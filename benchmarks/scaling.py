@@ -2,7 +2,8 @@
 
     python benchmarks/scaling.py
 
-The input is made of renamed copies of an example kernel. Start-up is taken off both figures.
+The input is made of renamed copies of an example kernel. The sizes take turns, since a shared
+machine changes pace. Start-up is taken off both figures.
 """
 
 import os
@@ -10,10 +11,11 @@ import re
 import subprocess
 import tempfile
 from pathlib import Path
+from statistics import fmean
 
 KERNEL = (Path(__file__).parents[1] / "examples/core_barrier.cpp").read_text()
 COPIES = 60
-RUNS = 5
+ROUNDS = 7
 
 
 def copy(number):
@@ -21,31 +23,28 @@ def copy(number):
 
 
 def measure(files):
-    """CPU seconds and peak megabytes of one worker: the least of several runs."""
+    """CPU seconds and peak megabytes of one worker."""
     with tempfile.TemporaryDirectory() as folder:
         for number, text in enumerate(files):
             (Path(folder) / f"kernel{number}.cpp").write_text(text)
         command = ["ascend-softsync", "check", "--jobs", "1", "."]
-        usages = []
-        for _ in range(RUNS):
-            process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-            usages.append(os.wait4(process.pid, 0)[2])
-    return min((usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024) for usage in usages)
+        process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+        usage = os.wait4(process.pid, 0)[2]
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def main():
-    base = measure([copy(0)])
     shapes = {
         "file size": lambda count: ["".join(map(copy, range(count)))],
         "files": lambda count: list(map(copy, range(count))),
     }
     for name, files in shapes.items():
-        small, large = measure(files(COPIES)), measure(files(10 * COPIES))
-        time, memory = ((large[n] - base[n]) / (small[n] - base[n]) for n in (0, 1))
-        print(
-            f"10 x {name}: {time:.1f} x time ({small[0]:.2f} s, {large[0]:.2f} s), "
-            f"{memory:.1f} x memory ({small[1]:.0f} MB, {large[1]:.0f} MB)"
-        )
+        inputs = [files(count) for count in (1, COPIES, 10 * COPIES)]
+        rounds = [list(map(measure, inputs)) for _ in range(ROUNDS)]
+        for n, what in enumerate(("time", "memory")):
+            base, small, large = (fmean(one[size][n] for one in rounds) for size in range(3))
+            ratio, unit = (large - base) / (small - base), ("s", "MB")[n]
+            print(f"10 x {name}: {ratio:.1f} x {what} ({small:.2f} {unit}, {large:.2f} {unit})")
 
 
 if __name__ == "__main__":

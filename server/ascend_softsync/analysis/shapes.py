@@ -56,17 +56,19 @@ def barrier_of(context: Context, pairings: list[Pairing], scope: Scope) -> Barri
 
 def reads_many(pairing: Pairing) -> bool:
     """Whether one round looks at more than one slot."""
-    step = pairing.wait.step
+    step, longest = pairing.wait.step, 0.0
     for poll in pairing.polls:
         if poll.blocks != ONE or poll.length.constant is None:
             return True
         if isinstance(step, Loop) and poll.access.site.loops[-1] is not step:
             return True
-        for pair in pairing.pairs:
-            distance, written = pitch(pair.write.address), pair.write.length.constant
-            if distance and written and poll.length.constant > max(distance, written):
-                return True
-    return False
+        longest = max(longest, poll.length.constant)
+    return any(
+        (written := write.length.constant)
+        and longest > written
+        and longest > (pitch(write.address) or longest)
+        for write in {pair.write for pair in pairing.pairs}
+    )
 
 
 def _calls_of(context: Context, steps: list[tuple[Flow, Step]]) -> list[tuple[Flow, Step]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import combinations
 
 from ascend_softsync import ir
@@ -107,9 +108,10 @@ class WaitPoint(Point):
 def set_points(context: Context, side: SetSide, usable: Callable[[Point], bool]) -> list[SetPoint]:
     """For each way to the set, the innermost usable place; or else the set itself."""
     found: dict[ir.Node, SetPoint] = {}
+    has_other_uses = cache(partial(_has_other_uses, context, side))
     for pair in side.pairs:
         levels = list(_levels(context, pair))
-        shared = len(levels) > 1 and _has_other_uses(context, side)
+        shared = len(levels) > 1 and has_other_uses()
         point = next((point for point in levels[shared:] if usable(point)), levels[0])
         known = found.get(point.site.node, point)
         pairs = (*known.pairs, pair) if known is not point else (pair,)

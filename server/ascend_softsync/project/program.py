@@ -231,8 +231,9 @@ class Project:
         known = self._may_define.setdefault(name, {})
         for ring in self._rings(path):
             for file in filterfalse(known.__contains__, ring):
-                known[file] = self._lookup(file).may_define(name)
-            found = list(filter(known.get, ring))
+                if file != path:  # which is parsed already, and may be large
+                    known[file] = self._lookup(file).may_define(name)
+            found = [file for file in ring if file == path or known[file]]
             for position, file in enumerate(found):
                 if self.outline(file).names.defines(name):
                     return found[position:]
