@@ -237,7 +237,7 @@ class Body:
     refused: Literal["nesting", "size"] | None = None  # past a limit; the block is then empty
 
 
-_WORD = re.compile(rb"[A-Za-z_]\w*")
+WORDS_ONLY = re.sub(rb"\W", b" ", bytes(range(256)))  # for `bytes.translate`
 
 
 @dataclass(slots=True, eq=False)
@@ -278,7 +278,7 @@ class Function:
     @property
     def words(self) -> frozenset[str]:
         if self._words is None:
-            self._words = frozenset(word.decode() for word in set(_WORD.findall(self.source)))
+            self._words = frozenset(self.source.translate(WORDS_ONLY).decode().split())
         return self._words
 
     def rewrite(self, source: bytes, lower: Callable[[], Body]) -> None:

@@ -5,12 +5,11 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Callable
 
-from ascend_softsync import syntax
+from ascend_softsync import ir, syntax
 from ascend_softsync.source.text import SourceText
 
 # Listing a file's words costs about as much as this many searches.
 _PLAIN_SEARCHES = 16
-_WORDS_ONLY = re.sub(rb"\W", b" ", bytes(range(256)))
 
 
 class Lookup:
@@ -42,7 +41,7 @@ class Lookup:
         if self._searches <= _PLAIN_SEARCHES or not (name.isascii() and name.isidentifier()):
             return None
         if self._hashes is None:
-            words = set(self._text().data.translate(_WORDS_ONLY).split())
+            words = set(self._text().data.translate(ir.WORDS_ONLY).split())
             self._hashes = array("q", sorted(map(hash, words)))
         wanted = hash(name.encode())
         at = bisect_left(self._hashes, wanted)
