@@ -66,6 +66,7 @@ def test_selection_and_exit_code(cli, options, config, status, count):
         ("check --diff --json", "cannot be combined"),
         ("check - k.h", "cannot be combined"),
         ("explain unreported", "unknown rule `unreported`"),
+        ("check --stdin-filename bad", "bad: it is a folder"),
         ("", "usage:"),
     ],
 )
@@ -98,6 +99,28 @@ def test_a_skipped_function_is_listed_and_fails_only_on_request(cli):
     assert (outcome.status, skipped["path"], skipped["line"]) == (0, "k.h", 3)
     assert "no findings" not in cli("check").out
     assert cli("check --fail-on-skipped").status == 2
+
+
+@pytest.mark.parametrize("included", ["odd.h", "between.h"])
+def test_a_file_is_not_clean_if_its_header_cannot_be_read(cli, included):
+    kernel = f'\n#include "{included}"\n__aicore__ void f(GM_ADDR p) {{ while (!Ready(p)) {{}} }}\n'
+    sources = {"k.cpp": kernel, "between.h": '#include "odd.h"', "odd.h": "x".encode("utf-32")}
+    [skipped] = cli("check --json k.cpp", sources).json["skipped"]
+    assert (skipped["path"], skipped["line"]) == ("k.cpp", 2)
+    assert skipped["reason"].startswith("`odd.h`")
+    assert "no findings" in cli("check k.cpp", {"softsync.toml": 'exclude = ["odd.h"]'}).out
+
+
+def test_the_summary_counts_what_the_baseline_hides(cli):
+    cli("check --write-baseline", TWO_FILES)
+    assert cli("check").out == "files checked: 2; no new findings; accepted by the baseline: 2\n"
+
+
+def test_no_patch_is_begun_if_a_file_cannot_be_read(cli):
+    config = {"softsync.toml": 'macro-header = "z.h"', "z.h/in_a_folder": ""}
+    outcome = cli("check --diff --unsafe-fixes", TWO_FILES | config)
+    assert (outcome.status, outcome.out) == (2, "")
+    assert "z.h: not a regular file" in outcome.err
 
 
 def test_standard_input(cli):

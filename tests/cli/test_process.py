@@ -84,6 +84,24 @@ def test_a_closed_pipe_ends_quietly(tmp_path):
     assert (run.returncode, run.stderr) == (141, b"")
 
 
+@pytest.mark.parametrize(
+    ("script", "status", "said"),
+    [
+        ('"$@" check - <&-', 2, "standard input is closed"),
+        ('"$@" triage - <&-', 2, "standard input is closed"),
+        ('"$@" check >&-', 1, ""),
+        ('"$@" check nowhere 2>&-', 2, ""),
+        ('mkdir gone; cd gone; rmdir ../gone; "$@" check', 2, "working directory no longer exists"),
+    ],
+)
+def test_odd_surroundings(tmp_path, script, status, said):
+    write(tmp_path, {"k.h": WAIT})
+    line = ["sh", "-c", script, "sh", *COMMAND, "--lang=en"]
+    run = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True)
+    assert (run.returncode, run.stdout, len(run.stderr.splitlines())) == (status, "", bool(said))
+    assert said in run.stderr
+
+
 def test_ctrl_c_ends_quietly(tmp_path):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
 

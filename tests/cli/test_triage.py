@@ -1,4 +1,9 @@
+import bz2
+import gzip
+import lzma
 from pathlib import Path
+
+import pytest
 
 from tests.racecheck.staging import Logged, hazard
 
@@ -18,6 +23,8 @@ extern "C" __global__ __aicore__ void stage(__gm__ int32_t *flag, __gm__ int32_t
 WRITE = Logged("S", "write", ("/opt/cann/copy.h:3:1", "/ci/op/stage.cpp:4:9"))
 LOG = hazard(WRITE, Logged("S", "read", ("/ci/op/stage.cpp:9:29",), block=1), "stage") * 2
 FILES = {"op/stage.cpp": KERNEL, "run.log": LOG}
+STARTED = "[mssanitizer] Start racecheck sanitizer on kernel k\n"
+FINISHED = "[mssanitizer] Sanitizer finished\n"
 
 
 def test_json(cli):
@@ -50,14 +57,35 @@ def test_chinese(cli):
 
 
 def test_standard_input(cli):
-    assert cli("triage - op --json", FILES, LOG.encode()) == cli("triage run.log --json")
+    assert cli("triage - --json op", FILES, LOG.encode()) == cli("triage run.log --json")
 
 
 def test_a_clean_log(cli):
-    run = "[mssanitizer] Start racecheck sanitizer on kernel k\n[mssanitizer] Sanitizer finished\n"
-    done = cli("triage run.log", {"run.log": run})
+    done = cli("triage run.log", {"run.log": STARTED + FINISHED})
     assert (done.status, done.out) == (0, "the log holds no hazard\n")
     assert cli("triage run.log --json").json == {"version": 1, "hazards": [], "warnings": []}
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        STARTED,
+        STARTED.replace("racecheck", "memcheck") + FINISHED,
+        STARTED + "[mssanitizer] [warning] 18 records undetected in block 0\n" + FINISHED,
+        STARTED + FINISHED + "[mssanitizer] Start cross npu racecheck.\n",
+        STARTED + FINISHED + "[mssanitizer] WARN: racecheck and synccheck is not supported on k\n",
+    ],
+)
+def test_an_incomplete_log_is_not_clean(cli, run):
+    done = cli("triage run.log", {"run.log": run})
+    assert (done.status, "does not show that there is none" in done.out) == (2, True)
+    assert cli("triage run.log --json").json["warnings"]
+
+
+@pytest.mark.parametrize("packer", [gzip, bz2, lzma])
+def test_a_compressed_log_is_named_as_such(cli, packer):
+    done = cli("triage -", stdin=packer.compress(LOG.encode()))
+    assert (done.status, "is compressed" in done.err) == (2, True)
 
 
 def test_json_without_the_source(cli):
@@ -72,7 +100,7 @@ def test_what_cannot_be_triaged_exits_2(cli):
     for line, cause in [
         ("triage op/stage.cpp", "holds no output of mssanitizer"),
         ("triage gone.log", "gone.log"),
-        ("triage op", "is a directory"),
+        ("triage op", "it is a folder"),
         ("triage run.log nowhere", "nowhere"),
     ]:
         done = cli(line, FILES)

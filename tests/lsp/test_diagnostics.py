@@ -115,6 +115,26 @@ async def test_a_bad_configuration_is_shown_until_it_is_mended(editor, tmp_path)
     await editor.until(lambda: [d.code for d in editor.shown(buffer.uri)] == ["unreported-wait"])
 
 
+async def test_a_notification_makes_no_link_of_a_files_text(editor, tmp_path):
+    editor.write(tmp_path, {"softsync.toml": '"[more](command:softsync.restart)" = 1\n'})
+    await editor.open(tmp_path / "k.cpp", HANDSHAKE).diagnostics()
+    assert "[more] (command:softsync.restart)" in editor.client.messages[0].message
+
+
+async def test_an_unreadable_header_is_said_until_it_is_mended(editor, tmp_path):
+    editor.write(tmp_path, {"odd.h": b"\0"})
+    buffer = editor.open(tmp_path / "k.cpp", '#include "odd.h"\n' + HANDSHAKE)
+    gap = (await buffer.diagnostics())[-1]
+    assert (gap.code, buffer.under(gap.range)) == ("not-analysed", '"odd.h"')
+    editor.write(tmp_path, {"odd.h": "\n"})
+    await editor.until(lambda: [d.code for d in editor.shown(buffer.uri)] == BOTH_SIDES)
+
+
+async def test_checking_the_workspace_counts_what_was_not_analysed(editor, tmp_path):
+    editor.write(tmp_path, {"odd.h": b"\0"})
+    assert await editor.command("checkWorkspace") == {"files": 1, "findings": 1}
+
+
 async def test_checking_the_workspace_shows_closed_files_and_keeps_them_fresh(editor, tmp_path):
     editor.write(tmp_path, SPLIT)
     outcome = await editor.command("checkWorkspace")

@@ -7,7 +7,16 @@ import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams, JsonRpcRequestCancelled
 
-from tests.lsp.editor import ENDLESS_INDEX, SHARED_LOOP, capable, command, patched, started, write
+from tests.lsp.editor import (
+    ENDLESS_INDEX,
+    SERVE,
+    SHARED_LOOP,
+    capable,
+    command,
+    patched,
+    started,
+    write,
+)
 from tests.lsp.kernels import BOTH_SIDES, HANDSHAKE, SPLIT
 
 pytestmark = SHARED_LOOP
@@ -55,6 +64,11 @@ async def test_the_locale_chooses_the_language_and_the_setting_overrides_it(tmp_
         editor.client.set_configuration({"language": "auto"}, section="softsync")
         editor.configure(None)
         await editor.until(lambda: is_chinese(editor.shown(buffer.uri)[0].message))
+
+
+async def test_the_command_line_stands_in_for_the_locale(tmp_path):
+    async with started(command=[*SERVE, "--lang", "zh"], locale="en") as editor:
+        assert all(map(is_chinese, await texts(editor.open(tmp_path / "k.cpp", HANDSHAKE))))
 
 
 async def test_without_a_locale_lang_decides_and_pushing_can_be_asked_for(tmp_path):
@@ -117,6 +131,16 @@ async def test_indexing_never_blocks_typing_and_can_be_cancelled(tmp_path):
         ("softsync/explain", None, types.ErrorCodes.InvalidParams),
         (types.WORKSPACE_EXECUTE_COMMAND, command("nothing"), types.ErrorCodes.InvalidParams),
         (types.WORKSPACE_EXECUTE_COMMAND, command("fixAll"), types.ErrorCodes.InvalidParams),
+        *(
+            (types.WORKSPACE_EXECUTE_COMMAND, command(*words), types.ErrorCodes.InvalidParams)
+            for words in [
+                ("fixAll", None),
+                ("loadLog", {"path": "/run.log"}),
+                ("showPlaceholder", "file:///k.h"),
+                ("showPlaceholder", [3]),
+                ("goToPeer", "file:///k.h", None, [{}]),
+            ]
+        ),
     ],
 )
 async def test_a_bad_request_gets_its_error(editor, method, params, code):

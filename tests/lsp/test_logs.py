@@ -1,6 +1,7 @@
 """A racecheck log as diagnostics."""
 
 import asyncio
+import os
 
 import pytest
 from lsprotocol import types
@@ -91,6 +92,19 @@ async def test_a_hazard_offers_its_protocols_fix_and_follows_its_line(editor, tm
     assert sender.under(left.related_information[0].location.range).startswith("*remote = 1")
     await editor.command("clearLog")
     assert await receiver.diagnostics() == []
+
+
+async def test_a_hazard_under_a_bad_configuration_has_no_actions(editor, tmp_path):
+    await load(editor, tmp_path, ON_FLAG)
+    editor.write(tmp_path, {"softsync.toml": "faulty"})
+    assert await editor.open(tmp_path / "receive.h").actions("*flag != 1") == []
+
+
+async def test_a_pipe_is_refused_as_a_log(editor, tmp_path):
+    os.mkfifo(tmp_path / "pipe.log")
+    loading = command("loadLog", (tmp_path / "pipe.log").as_uri())
+    refusal = await editor.refusal(types.WORKSPACE_EXECUTE_COMMAND, loading)
+    assert "not a regular file" in refusal.message
 
 
 async def test_a_new_log_replaces_the_last_and_a_bad_one_does_not(editor, tmp_path):

@@ -87,6 +87,10 @@ FAULTS = {
 }
 BEYOND_THE_SCHEMA = {
     'exclude = ["./build"]': "`exclude`: `./build` can match nothing",
+    r"exclude = ['op\old']": "with `/` between folders",
+    'macro-header = "common/include"': "`macro-header`: expected a header's path",
+    "exclude = [\u201ca\u201d]": "(U+201C) cannot stand here",
+    "version =\u00a01": "line 1, column 10",
     "select = [\n": "not valid TOML",
     "a = 1\nb =": "line 2",
     "\0": "binary",

@@ -17,6 +17,7 @@ from ascend_softsync.cli import check, explain, protocol_map, serve, triage
 from ascend_softsync.cli.commands import FAILED, PROGRAM, Commands
 from ascend_softsync.cli.console import Console
 from ascend_softsync.messages import Language, UserError, language_of, message
+from ascend_softsync.messages.system import cause_of
 
 _COMMANDS = (
     check,
@@ -29,6 +30,7 @@ _COMMANDS = (
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else list(argv)
+    _replace_closed_outputs()
     console = Console(_language(words))
     try:
         status = _run(words, console)
@@ -42,7 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 128 + 13  # as if SIGPIPE had ended it
     except OSError as error:
         _abandon_output()
-        console.error(message("cli.system_error", cause=str(error)))
+        console.error(message("cli.system_error", cause=cause_of(error)))
     except Exception as error:
         # Python's own exit code would be 1, which means findings.
         sys.excepthook(type(error), error, error.__traceback__)
@@ -62,11 +64,13 @@ def _run(words: list[str], console: Console) -> int:
     )
     for command in _COMMANDS:
         command.register(commands)
-    arguments = commands.parser.parse_args(words)
+    arguments = commands.parser.parse(words)
     console.color = getattr(arguments, "color", "auto")
     if "run" not in arguments:
         commands.parser.print_help(sys.stderr)
         return FAILED
+    if "paths" in arguments:
+        _require_working_directory()
     status: int = arguments.run(arguments, console)
     return status
 
@@ -79,6 +83,20 @@ def _language(words: list[str]) -> Language:
         return language_of(chosen)
     locales = map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))
     return language_of(next(filter(None, locales), None))
+
+
+def _require_working_directory() -> None:
+    try:
+        os.getcwd()
+    except FileNotFoundError as error:
+        raise UserError(message("cli.no_working_directory")) from error
+
+
+def _replace_closed_outputs() -> None:
+    """`print` would send what is meant for a closed standard error to standard output."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_WRONLY), "w"))
 
 
 def _abandon_output() -> None:

@@ -13,20 +13,23 @@ def register(commands: Commands) -> None:
     def switch(group: argparse._ActionsContainer, name: str) -> None:
         group.add_argument(f"--{name}", action="store_true", help=commands.help(name))
 
-    parser.add_argument("--stdin-filename", metavar="FILE", help=commands.help("stdin-filename"))
+    commands.add_file(parser, "stdin-filename")
     for name in ("force-exclude", "statistics", "fail-on-skipped"):
         switch(parser, name)
 
     rules = parser.add_argument_group(commands.help("group-rules"))
-    for name in ("select", "ignore"):
-        rules.add_argument(f"--{name}", action="append", metavar="RULES", help=commands.help(name))
+    # To select nothing would pass every check.
+    for name, read in (("select", commands.filled), ("ignore", str)):
+        rules.add_argument(
+            f"--{name}", action="append", type=read, metavar="RULES", help=commands.help(name)
+        )
 
     fixes = parser.add_argument_group(commands.help("group-fixes"))
     for name in ("fix", "unsafe-fixes", "diff"):
         switch(fixes, name)
 
     baseline = parser.add_argument_group(commands.help("group-baseline"))
-    baseline.add_argument("--baseline", metavar="FILE", help=commands.help("baseline"))
+    commands.add_file(baseline, "baseline")
     for name in ("write-baseline", "no-baseline"):
         switch(baseline, name)
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 from importlib import import_module
 
-from ascend_softsync.cli.commands import CLEAN, FAILED, FINDINGS, existing
+from ascend_softsync.cli.commands import CLEAN, FAILED, FINDINGS, existing, standard_input
 from ascend_softsync.cli.console import Console
 from ascend_softsync.cli.formats import diff, text
 from ascend_softsync.cli.formats.report import Report
@@ -35,6 +35,8 @@ class Check:
         self._stdin_encoding = UTF8
         if arguments.stdin_filename:
             self._stdin = identify(arguments.stdin_filename)
+            if os.path.isdir(self._stdin):
+                raise files.fault_in(arguments.stdin_filename, message("files.EISDIR"))
         elif "-" in arguments.paths:
             self._stdin = _UNNAMED_INPUT
         named = arguments.paths or [os.curdir]
@@ -73,11 +75,15 @@ class Check:
     def _show_diff(self) -> int:
         batch, fixed = self._fix()
         report = self._gather(batch, fixed.left)
+        # All of them first: an unreadable file must not leave half a patch.
+        encodings = {
+            path: self._stdin_encoding if path == self._stdin else saving.encoding_of(path)
+            for path in fixed.texts
+        }
         for path, new in fixed.texts.items():
             exists = path == self._stdin or os.path.exists(path)
-            encoding = self._stdin_encoding if path == self._stdin else saving.encoding_of(path)
             old = fixed.originals[path].data if exists else None
-            diff.write(self._console, report.name(path), old, new.data, encoding)
+            diff.write(self._console, report.name(path), old, new.data, encodings[path])
         for remark in text.skip_remarks(report):
             self._console.remark(remark)
         self._console.remark(
@@ -129,6 +135,7 @@ class Check:
             [skipped for found in findings.values() for skipped in found.skipped],
             len(batch.files),
             {_UNNAMED_INPUT: "-"},
+            sum(found.accepted for found in findings.values()),
         )
 
     def _report(
@@ -155,7 +162,7 @@ class Check:
         )
 
     def _read_stdin(self, path: str) -> None:
-        raw = sys.stdin.buffer.read(files.MAX_READ_BYTES + 1)
+        raw = standard_input().read(files.MAX_READ_BYTES + 1)
         try:
             if len(raw) > files.MAX_READ_BYTES:
                 raise UserError(message("cli.stdin_too_large", limit=files.MAX_READ_BYTES))
@@ -167,7 +174,7 @@ class Check:
 
 def _overrides(arguments: argparse.Namespace) -> Overrides:
     def rules(lists: list[str]) -> tuple[str, ...]:
-        return tuple(rule_named(word) for words in lists for word in words.split(",") if word)
+        return tuple(map(rule_named, ",".join(lists).replace(",", " ").split()))
 
     return Overrides(
         config=arguments.config and existing(arguments.config),

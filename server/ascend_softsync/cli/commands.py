@@ -2,11 +2,14 @@
 
 import argparse
 import os
+import sys
 from collections.abc import Callable, Sequence
-from typing import get_args
+from typing import BinaryIO, get_args
 
 from ascend_softsync.cli.console import Console
+from ascend_softsync.cli.parser import Parser
 from ascend_softsync.messages import Language, UserError, message
+from ascend_softsync.messages.system import cause_of
 
 PROGRAM = "ascend-softsync"
 
@@ -20,9 +23,7 @@ class Commands:
 
     def __init__(self, console: Console) -> None:
         self._console = console
-        self.parser = argparse.ArgumentParser(
-            PROGRAM, description=self.help("program"), add_help=False, allow_abbrev=False
-        )
+        self.parser = Parser(console, prog=PROGRAM, description=self.help("program"))
         self._add_general(self.parser)
         self._commands = self.parser.add_subparsers(title=self.help("commands"), metavar="COMMAND")
 
@@ -32,11 +33,10 @@ class Commands:
     def add(self, name: str, run: Run, *, epilog: str | None = None) -> argparse.ArgumentParser:
         parser = self._commands.add_parser(
             name,
+            console=self._console,
             help=self.help(name),
             description=self.help(name),
             epilog=epilog,
-            add_help=False,
-            allow_abbrev=False,
         )
         self._add_general(parser)
         parser.set_defaults(run=run)
@@ -50,8 +50,17 @@ class Commands:
         parser.add_argument(
             "--output-format", choices=formats, default=formats[0], help=self.help("output-format")
         )
-        parser.add_argument("--config", metavar="FILE", help=self.help("config"))
+        self.add_file(parser, "config")
         parser.add_argument("-j", "--jobs", type=self._count, metavar="N", help=self.help("jobs"))
+
+    def add_file(self, group: argparse._ActionsContainer, name: str) -> None:
+        group.add_argument(f"--{name}", type=self.filled, metavar="FILE", help=self.help(name))
+
+    def filled(self, word: str) -> str:
+        """An unset shell variable must not pass for an option that was left out."""
+        if not word.replace(",", "").strip():
+            raise argparse.ArgumentTypeError(self._console.say(message("cli.empty")))
+        return word
 
     def _add_general(self, parser: argparse.ArgumentParser) -> None:
         """These may stand before the command or after it, so neither place has a default."""
@@ -75,8 +84,12 @@ def existing(path: str) -> str:
     try:
         os.stat(path)
     except OSError as error:
-        cause = (error.strerror or "").lower()
-        missing = isinstance(error, FileNotFoundError | NotADirectoryError)
-        reason = message("cli.missing") if missing else message("files.unreadable", cause=cause)
-        raise UserError(message("files.fault", path=path, reason=reason)) from error
+        fault = message("files.fault", path=path or '""', reason=cause_of(error))
+        raise UserError(fault) from error
     return os.path.realpath(path)
+
+
+def standard_input() -> BinaryIO:
+    if sys.stdin is None:
+        raise UserError(message("cli.no_stdin"))
+    return sys.stdin.buffer

@@ -1,7 +1,6 @@
 """`serve`: the language server."""
 
 import argparse
-import os
 
 from ascend_softsync.cli.commands import Commands
 from ascend_softsync.cli.console import Console
@@ -17,6 +16,4 @@ def register(commands: Commands) -> None:
 def run(arguments: argparse.Namespace, console: Console) -> int:
     from ascend_softsync.lsp import serve
 
-    if "lang" in arguments:
-        os.environ["LANG"] = os.environ["LC_ALL"] = console.language
-    return serve()
+    return serve(console.language if "lang" in arguments else None)

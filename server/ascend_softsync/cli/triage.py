@@ -2,9 +2,8 @@
 
 import argparse
 import os
-import sys
 
-from ascend_softsync.cli.commands import CLEAN, FINDINGS, Commands, existing
+from ascend_softsync.cli.commands import CLEAN, FAILED, FINDINGS, Commands, existing, standard_input
 from ascend_softsync.cli.console import Console
 from ascend_softsync.cli.progress import progress_bar
 
@@ -21,7 +20,7 @@ def register(commands: Commands) -> None:
         default="text",
         help=commands.help("output-format"),
     )
-    parser.add_argument("--config", metavar="FILE", help=commands.help("config"))
+    commands.add_file(parser, "config")
 
 
 def run(arguments: argparse.Namespace, console: Console) -> int:
@@ -35,7 +34,7 @@ def run(arguments: argparse.Namespace, console: Console) -> int:
     paths = list(map(existing, arguments.paths or [os.curdir]))
     config = arguments.config and existing(arguments.config)
     workspace = open_workspace(paths, Overrides(config=config, use_baseline=False))
-    log = sys.stdin.buffer if arguments.log == "-" else arguments.log
+    log = standard_input() if arguments.log == "-" else arguments.log
     with progress_bar(console) as show:
         triage = workspace.triage(
             log,
@@ -43,4 +42,4 @@ def run(arguments: argparse.Namespace, console: Console) -> int:
             paths,
         )
     hazards.WRITERS[arguments.output_format](console, Report(workspace.text), triage)
-    return FINDINGS if triage.hazards else CLEAN
+    return FINDINGS if triage.hazards else CLEAN if triage.complete else FAILED

@@ -75,3 +75,4 @@ class Skipped:
 class Findings:
     diagnostics: tuple[Diagnostic, ...] = ()
     skipped: tuple[Skipped, ...] = ()
+    accepted: int = 0  # how many more there are in the baseline

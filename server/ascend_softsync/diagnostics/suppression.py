@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import cache, lru_cache
 
 from ascend_softsync import syntax
 from ascend_softsync.diagnostics.model import Diagnostic, Edit
@@ -47,16 +48,18 @@ def apply(
         return list(diagnostics)
     suppressions = list(_suppressions(path, text))
 
+    @cache
+    def of_rule(rule: str) -> list[_Suppression]:
+        # A wildcard would always be in use if it could hide the finding about itself.
+        matches = str.__eq__ if rule == RULE else fnmatchcase
+        return [one for one in suppressions if matches(rule, one.pattern)]
+
     def survives(diagnostic: Diagnostic) -> bool:
         line = text.line_of(diagnostic.span.start)
         matching = [
             suppression
-            for suppression in suppressions
-            if diagnostic.span.path == path
-            and line in (suppression.lines or ())
-            and fnmatchcase(diagnostic.rule, suppression.pattern)
-            # A wildcard would always be in use if it could hide the finding about itself.
-            and (diagnostic.rule != RULE or suppression.pattern == RULE)
+            for suppression in of_rule(diagnostic.rule)
+            if diagnostic.span.path == path and line in (suppression.lines or ())
         ]
         for suppression in matching:
             suppression.used = True
@@ -141,10 +144,8 @@ def _unused(
     if suppression.used:
         return None
     if not rules:
-        from difflib import get_close_matches
-
-        near = get_close_matches(suppression.pattern, sorted(known), n=1, cutoff=0)
-        reason = message("suppression.unknown", name=name, near=_PREFIX + "".join(near))
+        near = _PREFIX + _nearest(suppression.pattern, known)
+        reason = message("suppression.unknown", name=name, near=near)
     elif suppression.lines is None:
         reason = message("suppression.unpaired", name=name)
     elif rules <= enabled:
@@ -152,3 +153,10 @@ def _unused(
     else:
         return None
     return Diagnostic(RULE, reason, suppression.span, severity="hint")
+
+
+@lru_cache(maxsize=64)
+def _nearest(name: str, known: frozenset[str]) -> str:
+    from difflib import get_close_matches
+
+    return "".join(get_close_matches(name, sorted(known), n=1, cutoff=0))

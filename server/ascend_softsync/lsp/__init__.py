@@ -12,8 +12,11 @@ from ascend_softsync.lsp.connection import Connection
 from ascend_softsync.lsp.server import Server
 
 
-def serve() -> int:
-    """Serves on standard input and output until told to exit, and returns the exit status."""
+def serve(locale: str | None = None) -> int:
+    """Serves on standard input and output until told to exit, and returns the exit status.
+
+    `locale` stands in for the client's.
+    """
     # Private copies: a stray print must not reach the client, and the interpreter must not
     # wait at exit for the thread that is blocked on standard input.
     source = os.fdopen(os.dup(0), "rb")
@@ -21,7 +24,7 @@ def serve() -> int:
     os.dup2(2, 1)
     # The reader waits this long for the interpreter's lock while a task runs.
     sys.setswitchinterval(0.001)
-    server = Server(Connection(source, sink))
+    server = Server(Connection(source, sink), locale)
     gc.freeze()  # Collections need not walk the modules.
     try:
         return server.run()

@@ -143,7 +143,10 @@ class Actions:
         session = self._session
         places: list[tuple[Span, types.Diagnostic | None]] = [(lines, None)] if on_finding else []
         places += self._hazards.syncs_behind(lines)
-        checked = {path: self._with_fixes(path) for path in {span.path for span, _ in places}}
+        try:
+            checked = {path: self._with_fixes(path) for path in {span.path for span, _ in places}}
+        except UserError:
+            return  # The file's diagnostic gives the reason.
         offered: dict[str, tuple[str, Fix, list[types.Diagnostic]]] = {}
         for place, hazard in places:
             for diagnostic in (d for d in checked[place.path] if _meet(d.span, place)):

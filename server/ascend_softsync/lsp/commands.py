@@ -1,10 +1,12 @@
 """`workspace/executeCommand`."""
 
+import os
 from collections.abc import Callable
 from inspect import signature
 from itertools import chain
-from typing import Any
+from typing import Any, get_args, get_origin
 
+import cattrs
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
@@ -18,6 +20,7 @@ from ascend_softsync.lsp.session import Session
 from ascend_softsync.lsp.store import Store
 from ascend_softsync.lsp.tasks import Steps
 from ascend_softsync.messages import UserError, message
+from ascend_softsync.project.files import fault_in
 
 
 class Commands:
@@ -42,12 +45,24 @@ class Commands:
     def execute(self, params: types.ExecuteCommandParams) -> object:
         if (command := self.table.get(params.command)) is None:
             raise JsonRpcInvalidParams(f"there is no command {params.command}")
-        arguments = params.work_done_token, *(params.arguments or ())
+        given = params.arguments or ()
+        kinds = [parameter.annotation for parameter in signature(command).parameters.values()][1:]
         try:
-            signature(command).bind(*arguments)
-        except TypeError as error:
+            if len(given) != len(kinds):
+                raise TypeError(f"{len(kinds)} arguments are needed, not {len(given)}")
+            arguments = list(map(self._typed, given, kinds))
+        except (TypeError, cattrs.BaseValidationError) as error:
             raise JsonRpcInvalidParams(f"{params.command}: {error}") from error
-        return command(*arguments)
+        return command(params.work_done_token, *arguments)
+
+    def _typed(self, value: object, kind: Any) -> object:
+        if kind is types.Location:
+            return self._session.connection.structure(value, kind)
+        if not isinstance(value, get_origin(kind) or kind):
+            raise TypeError(f"expected a {kind.__name__}, not {value!r:.60}")
+        if get_origin(kind) is list and isinstance(value, list):
+            return [self._typed(item, *get_args(kind)) for item in value]
+        return value
 
     def _fix_all(self, _: Token, uri: str) -> Steps:
         session = self._session
@@ -74,7 +89,9 @@ class Commands:
             yield from self._indexing.finish()
             for path in self._session.workspace.matter_steps():
                 if path is not None:
-                    findings += len(self._store.include(path).diagnostics)
+                    found = self._store.include(path)
+                    # What was not analysed is shown as a diagnostic too, and is never "0 findings".
+                    findings += len(found.diagnostics) + len(found.skipped)
                     files += 1
                     bar.count(message("lsp.checked", files=files, findings=findings))
                 yield None
@@ -82,9 +99,12 @@ class Commands:
 
     def _load_log(self, token: Token, uri: str) -> Steps:
         session = self._session
+        # A pipe with no writer would block the whole server.
+        if os.path.exists(log := path_of(uri)) and not os.path.isfile(log):
+            raise fault_in(log, message("files.not_regular"))
         with self._bars.open(message("lsp.reading-log"), token) as bar:
             yield from self._indexing.finish()
-            triage = yield from logs.triage_steps(session, path_of(uri), bar)
+            triage = yield from logs.triage_steps(session, log, bar)
         marks = [logs.marks(hazard) for hazard in triage.hazards]
         self._show_now(self._hazards.replace(chain.from_iterable(marks)))
         summary = message("lsp.log-loaded", parts=(triage.summary, *triage.warnings))
@@ -101,9 +121,8 @@ class Commands:
         for path in sorted(paths):
             self._store.refresh(path)
 
-    def _go_to_peer(self, _: Token, _uri: str, _at: object, peers: list[dict[str, Any]]) -> Steps:
+    def _go_to_peer(self, _: Token, _uri: str, _at: object, places: list[types.Location]) -> Steps:
         session = self._session
-        places = [session.connection.structure(peer, types.Location) for peer in peers]
         if not places:
             return
         names = [f"{session.name(path_of(p.uri))}:{p.range.start.line + 1}" for p in places]

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 from lsprotocol import types
 
@@ -11,6 +10,7 @@ from ascend_softsync.lsp.differences import changes
 from ascend_softsync.lsp.identity import is_file
 from ascend_softsync.lsp.session import Session
 from ascend_softsync.messages import Message, UserError, message
+from ascend_softsync.project import files, writing
 from ascend_softsync.source.encoding import decode
 from ascend_softsync.source.location import Span
 
@@ -86,11 +86,13 @@ def _missing(session: Session, edits: Sequence[Edit]) -> list[str]:
 
 
 def _is_fresh(session: Session, path: str) -> bool:
-    return decode(_read(path))[0] == session.text(path).data
+    raw = _read(path)
+    try:
+        return decode(raw)[0] == session.text(path).data
+    except UserError as error:
+        raise files.fault_in(path, error.reason) from error
 
 
 def _read(path: str) -> bytes:
-    try:
-        return Path(path).read_bytes()
-    except FileNotFoundError:
-        return b""
+    """Raises UserError, with the path."""
+    return writing.current(path) or b""

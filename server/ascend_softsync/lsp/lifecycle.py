@@ -27,18 +27,21 @@ class Lifecycle:
         indexing: Indexing,
         synchronization: Synchronization,
         commands: list[str],
+        locale: str | None,
     ) -> None:
         self._session = session
         self._store = store
         self._indexing = indexing
         self._synchronization = synchronization
         self._commands = commands
+        self._locale = locale
         self._options = Options()
         self.started = self.shut_down = False
 
     def initialize(self, params: types.InitializeParams) -> types.InitializeResult:
         session = self._session
         exit_with(params.process_id)
+        params.locale = self._locale or params.locale
         session.language = Client(locale=params.locale).language(self._options)
         self._read_options(params.initialization_options)
         session.client = Client.of(params, self._options)

@@ -29,7 +29,7 @@ Handler = Callable[[Any], object]
 
 
 class Server:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, locale: str | None) -> None:
         self._connection = connection
         self._session = session = Session(connection)
         bars = Bars(session)
@@ -38,7 +38,7 @@ class Server:
         self._store = store = Store(session, hazards, indexing)
         sync = Synchronization(session, store, indexing)
         commands = Commands(session, store, indexing, bars, hazards)
-        self._lifecycle = Lifecycle(session, store, indexing, sync, list(commands.table))
+        self._lifecycle = Lifecycle(session, store, indexing, sync, list(commands.table), locale)
         actions = Actions(session, store, indexing, hazards)
         explanations = Explanations(session, store)
         protocols = Protocols(session, store, indexing)
@@ -100,7 +100,7 @@ class Server:
     def _handle(self, incoming: Json) -> None:
         match incoming:
             case {"id": request, "method": method}:
-                self._answer(request, method, incoming.get("params"))
+                self._answer(request, str(method), incoming.get("params"))
             case {"method": method}:
                 running = self._lifecycle.started and not self._lifecycle.shut_down
                 if running and (handler := self._notifications.get(method)):

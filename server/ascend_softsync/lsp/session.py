@@ -1,5 +1,6 @@
 """What all features share: the client, its documents, the workspace, and the way between them."""
 
+import re
 import sys
 import traceback
 from collections.abc import Iterable
@@ -15,6 +16,9 @@ from ascend_softsync.messages import Language, Message, UserError, message
 from ascend_softsync.project import Workspace
 from ascend_softsync.source.location import Span
 from ascend_softsync.source.text import SourceText
+
+# VS Code makes a link of this in a plain notification, and one to `command:` runs the command.
+_LINK = re.compile(r"\]\((?=(?:https?|command|file):)", re.IGNORECASE)
 
 
 class Session:
@@ -112,7 +116,7 @@ class Session:
         return ", ".join(map(self.name, paths))
 
     def say(self, text: Message) -> str:
-        return text.render(self.language)
+        return _LINK.sub("] (", text.render(self.language))
 
     def show(self, text: Message, kind: types.MessageType = types.MessageType.Warning) -> None:
         params = types.ShowMessageParams(type=kind, message=f"softsync: {self.say(text)}")

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from typing import Literal, NamedTuple, TypeVar
@@ -63,7 +64,7 @@ class Batch:
         found, failed = self._visit(partial(self.workspace.check, fixes=fixes), some)
         for skipped in failed:
             other = found.get(skipped.path, Findings())
-            found[skipped.path] = Findings(other.diagnostics, (*other.skipped, skipped))
+            found[skipped.path] = replace(other, skipped=(*other.skipped, skipped))
         return dict(sorted(found.items()))
 
     def overviews(self) -> tuple[list[Overview], list[Skipped]]:

@@ -5,6 +5,7 @@ import stat
 from typing import NamedTuple
 
 from ascend_softsync.messages import Message, UserError, message
+from ascend_softsync.messages.system import cause_of
 
 # Far past what the parser accepts in any encoding. It keeps a huge file out of memory.
 MAX_READ_BYTES = 32 << 20
@@ -38,7 +39,7 @@ def read(path: str, limit: int = MAX_READ_BYTES) -> tuple[bytes, Stamp]:
 
 
 def system_error(key: str, error: OSError) -> Message:
-    return message(f"files.{key}", cause=(error.strerror or str(error)).lower())
+    return message(f"files.{key}", cause=cause_of(error))
 
 
 def fault_in(path: str, reason: Message) -> UserError:

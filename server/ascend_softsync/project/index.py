@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 
+from ascend_softsync.messages import Message
 from ascend_softsync.project.configuration import Configuration
 from ascend_softsync.project.discovery import Discovery, Listing
 from ascend_softsync.project.files import Stamp
@@ -30,6 +31,7 @@ class Index:
         self.stamps: dict[str, Stamp] = {}  # of each file when it was last read from the disk
         self.guests: set[str] = set()
         self.waiting: set[str] = set()  # the judged files that may wait
+        self.unreadable: dict[str, Message] = {}  # the known files that have a fault
         self.complete = False
         self._configuration = configuration
         self._store = store
@@ -91,6 +93,8 @@ class Index:
         self.known[path] = facts._replace(includes=includes)
         if facts.may_wait:
             self.waiting.add(path)
+        if facts.fault:
+            self.unreadable[path] = facts.fault
 
     def included(self, path: str) -> tuple[str, ...]:
         if (found := self._included.get(path)) is None:
@@ -131,6 +135,7 @@ class Index:
         if (old := self.known.pop(path, None)) is None:
             return False
         self.waiting.discard(path)
+        self.unreadable.pop(path, None)
         new = self.facts(path)
         if new.includes != old.includes:
             self._relink([path])

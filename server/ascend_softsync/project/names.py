@@ -8,7 +8,9 @@ from ascend_softsync import rules
 from ascend_softsync.messages import Message, UserError, message
 
 
-def not_among(kind: Literal["key", "value", "rule"], name: str, valid: Sequence[str]) -> Message:
+def not_among(
+    kind: Literal["key", "value", "rule", "command", "option"], name: str, valid: Sequence[str]
+) -> Message:
     """Offers the nearest valid name, or all of them if none is near."""
     what = message(f"config.noun_{kind}")
     if near := get_close_matches(name.lower().replace("_", "-"), valid, n=1):

@@ -52,7 +52,13 @@ def save_fixed(workspace: Workspace, fixed: Fixed) -> None:
 
 
 def encoding_of(path: str) -> Encoding:
-    return UTF8 if is_uri(path) or not os.path.exists(path) else decode(files.read(path)[0])[1]
+    """Raises UserError."""
+    if is_uri(path) or not os.path.exists(path):
+        return UTF8
+    try:
+        return decode(files.read(path)[0])[1]
+    except UserError as error:
+        raise files.fault_in(path, error.reason) from error
 
 
 def save_baselines(batch: Batch, findings: Mapping[str, Findings]) -> list[Baseline]:

@@ -1,5 +1,6 @@
 """Turns the text of `softsync.toml` into `Settings`, with errors that name the key."""
 
+import re
 import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import fields
@@ -13,12 +14,17 @@ from cattrs.gen import make_dict_structure_fn, override
 from ascend_softsync import rules
 from ascend_softsync.messages import Message, UserError, message
 from ascend_softsync.project import files
+from ascend_softsync.project.identity import is_source
 from ascend_softsync.project.names import not_among
 from ascend_softsync.project.patterns import compile_pattern
 from ascend_softsync.settings import Settings, UserApi
 from ascend_softsync.source.encoding import decode
 
 VERSION = 1
+
+_PLACE = re.compile(r"(.*) \(at line (\d+), column (\d+)\)", re.DOTALL)
+# In a pattern a backslash escapes. Before a name it is meant as Windows' separator.
+_WINDOWS_SEPARATOR = re.compile(r"\\[\w.*]")
 
 
 def read_settings(path: str) -> Settings:
@@ -35,10 +41,11 @@ def keys_of(kind: type) -> dict[str, str]:
 
 
 def _parse(text: str) -> Settings:
+    text = text if "\n" in text else text.replace("\r", "\n")
     try:
-        table = tomllib.loads(text if "\n" in text else text.replace("\r", "\n"))
+        table = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UserError(message("config.not_toml", cause=str(error))) from error
+        raise UserError(_not_toml(text, str(error))) from error
     version = table.pop("version", VERSION)
     if type(version) is not int or version < 1:
         raise UserError(_at("version", _expected("version", version)))
@@ -52,6 +59,19 @@ def _parse(text: str) -> Settings:
         if not (faults := tuple(_faults_of_meaning(settings))):
             return settings
     raise UserError(message("config.faults", faults=faults))
+
+
+def _not_toml(text: str, complaint: str) -> Message:
+    """Quotes the line, and names a character that only looks like ASCII."""
+    if (place := _PLACE.fullmatch(complaint)) is None:
+        return message("config.not_toml", cause=complaint)
+    line, column = int(place[2]), int(place[3])
+    written = text.split("\n")[line - 1]
+    cause: Message | str = place[1][:1].lower() + place[1][1:]
+    if not (character := written[column - 1 : column]).isascii():
+        cause = message("config.not_ascii", character=character, code=f"U+{ord(character):04X}")
+    shown = written.strip()[:80]
+    return message("config.not_toml_at", line=line, column=column, text=shown, cause=cause)
 
 
 def _converter() -> cattrs.Converter:
@@ -126,12 +146,16 @@ def _faults_of_meaning(settings: Settings) -> Iterator[Message]:
         )
     for key, patterns in (("include", settings.include), ("exclude", settings.exclude)):
         for pattern in patterns:
-            if compile_pattern(pattern) is None or pattern.startswith(("./", "../")):
+            misspelt = pattern.startswith(("./", "../")) or _WINDOWS_SEPARATOR.search(pattern)
+            if misspelt or compile_pattern(pattern) is None:
                 yield _at(key, message("config.bad_pattern", pattern=pattern))
     paths = [("macro-header", settings.macro_header), ("baseline", settings.baseline)]
     for key, path in (*paths, *(("include-paths", path) for path in settings.include_paths)):
         if path is not None and (not path or "\0" in path):
             yield _at(key, _expected("path", path))
+    # A fix writes C++ into this file.
+    if settings.macro_header and not is_source(settings.macro_header):
+        yield _at("macro-header", _expected("header", settings.macro_header))
     for number, api in enumerate(settings.api):
         yield from (_at(f"api[{number}]", fault) for fault in _faults_of_api(api))
 

@@ -20,7 +20,8 @@ from ascend_softsync.source.text import SourceText
 Progress = Callable[[int, int], None]  # bytes read, and the size or else 0
 
 _CHUNK = 1 << 18
-_COMPRESSED = (b"\x1f\x8b", b"PK\x03\x04", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")  # gzip, zip, xz, zstd
+# gzip, zip, xz, zstd, bzip2, 7z
+_COMPRESSED = (b"\x1f\x8b", b"PK\x03\x04", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"BZh", b"7z\xbc\xaf")
 
 
 def read_log(source: str | BinaryIO, progress: Progress | None) -> log.Log:

@@ -17,6 +17,7 @@ from ascend_softsync.ir import BodyChange
 from ascend_softsync.messages import UserError
 from ascend_softsync.project import compile_commands, configuration, fixing
 from ascend_softsync.project.configuration import Overrides
+from ascend_softsync.project.gaps import unread_headers
 from ascend_softsync.project.identity import is_source, is_uri, within
 from ascend_softsync.project.program import Project
 from ascend_softsync.project.projects import Projects
@@ -138,10 +139,12 @@ class Workspace:
         if fault := project.index.facts(path).fault or self._store.refusal(path):
             return Findings(skipped=(Skipped(path, fault),))
         findings = rules.check_file(project.analysis, path, fixes=fixes)
+        if project.index.unreadable and (gaps := unread_headers(project, path)):
+            findings = replace(findings, skipped=(*findings.skipped, *gaps))
         if baseline is None:
             return findings
         new = baseline.new(path, self.text(path), findings.diagnostics)
-        return replace(findings, diagnostics=new)
+        return replace(findings, diagnostics=new, accepted=len(findings.diagnostics) - len(new))
 
     def overviews(self, path: str) -> list[Overview]:
         project = self._enter(path)

@@ -43,7 +43,7 @@ def triage(log: Log, sources: Sources) -> Triage:
     hazards = sorted(
         merged.values(), key=lambda h: (verdicts.index(h.verdict), [a.spans for a in h.accesses])
     )
-    return Triage(tuple(hazards), tuple(log.warnings))
+    return Triage(tuple(hazards), tuple(log.warnings), log.complete)
 
 
 def _place(access: Access) -> Hashable:

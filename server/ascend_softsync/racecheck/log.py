@@ -21,6 +21,7 @@ _MOST_NOTICES = 20
 _LOST = re.compile(rb"(?<!\d)(\d{1,18}) records undetected(?:.{0,200}?(--cache-size=\d{1,9}))?")
 _NO_LINES = re.compile(rb"Kernel (.{1,200}?) missed debug_line")
 _NOTICE = re.compile(rb"WARN|ERROR|\[warning\]|\[error\]|No active|user program|Parse record")
+_UNCHECKED = re.compile(rb"racecheck.{0,40} is not supported|ERROR|\[error\]|Parse record")
 _STARTED = re.compile(rb"Start (?:cross npu|.{0,80}sanitizer on kernel)")
 _FINISHED = re.compile(rb"Sanitizer finished|Cross npu racecheck finished")
 
@@ -41,6 +42,7 @@ class Group:
 class Log:
     groups: list[Group]
     warnings: list[Message]
+    complete: bool  # a hazard that is not in it was not there
 
 
 def read(chunks: Iterable[bytes]) -> Log | None:
@@ -63,7 +65,7 @@ def read(chunks: Iterable[bytes]) -> Log | None:
     }
     warnings = status.warnings(bool(found))
     warnings += [message(f"triage.log-{key}", count=n) for key, n in counts.items() if n]
-    return Log(found, warnings)
+    return Log(found, warnings, status.complete and not (groups.dropped or assembler.strays))
 
 
 class _Groups:
@@ -125,7 +127,11 @@ class _Status:
         self._lost = 0
         self._cache = b""
         self._running = {"kernel": 0, "cards": 0}
-        self._raced = False
+        self._raced = self._unchecked = False
+
+    @property
+    def complete(self) -> bool:
+        return self._raced and not (self._unchecked or self._lost or any(self._running.values()))
 
     def feed(self, text: bytes) -> None:
         self.seen = True
@@ -142,6 +148,7 @@ class _Status:
         elif kernel := _NO_LINES.search(text):
             self._notice(message("triage.log-no-lines", kernel=text_of(kernel[1])))
         elif _NOTICE.match(text):
+            self._unchecked = self._unchecked or _UNCHECKED.search(text) is not None
             self._notice(message("triage.log-notice", text=text_of(text[:400])))
 
     def warnings(self, has_hazards: bool) -> list[Message]:

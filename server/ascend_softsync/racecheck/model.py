@@ -98,11 +98,12 @@ class Hazard:
 class Triage:
     hazards: tuple[Hazard, ...]  # in the order of `SEVERITIES`
     warnings: tuple[Message, ...] = ()  # why the log or the verdicts may be incomplete
+    complete: bool = True  # racecheck ran to its end, and saw every kernel and record
 
     @property
     def summary(self) -> Message:
         if not self.hazards:
-            return message("triage.no-hazards")
+            return message("triage.no-hazards" if self.complete else "triage.inconclusive")
         verdicts = [hazard.verdict for hazard in self.hazards]
         return message(
             "triage.summary",

@@ -29,6 +29,7 @@ class Report:
     skipped: Sequence[Skipped] = ()
     files: int = 0
     names: Mapping[str, str] = field(default_factory=dict)  # of buffers that have no path
+    accepted: int = 0  # findings that a baseline keeps out of `diagnostics`
 
     @property
     def incomplete(self) -> bool:

@@ -41,7 +41,9 @@ def summarise(console: Console, report: Report, fixed: Fixed | None) -> None:
     if report.skipped:
         parts.append(message("cli.count_skipped", count=len(report.skipped)))
     elif not report.diagnostics:
-        parts.append(message("cli.clean"))
+        parts.append(message("cli.nothing_new" if report.accepted else "cli.clean"))
+    if report.accepted:
+        parts.append(message("cli.count_accepted", count=report.accepted))
     console.line(console.paint(console.say(message("cli.parts", parts=tuple(parts))), "bold"))
     safe, unsafe = (
         sum(
