@@ -112,6 +112,15 @@ def test_parses_are_evicted_with_their_analysis(tmp_path):
     assert project.analysis is not analysis
 
 
+def test_what_one_closed_file_needs_is_kept_for_its_neighbours(tmp_path):
+    users = {f"op/k{n}.cpp": WAIT_SOURCE for n in range(4)}
+    tree = Tree(tmp_path, {"op/bell.h": SET_HEADER, **users}, parse_budget=1)
+    analysis = tree.project("op/bell.h").analysis
+    assert tree.rules("op/bell.h") == ["unreported-set"]
+    assert all(tree.rules(name) == ["unreported-wait"] for name in users)
+    assert tree.project("op/bell.h").analysis is analysis
+
+
 def test_what_open_files_need_is_not_evicted(tmp_path):
     files = {f"{n}/{name}": text for n in "ab" for name, text in TWO_FILES.items()}
     tree = Tree(tmp_path, files, parse_budget=1)

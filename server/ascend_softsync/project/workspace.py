@@ -54,6 +54,7 @@ class Workspace:
         self._wait_for_index = wait_for_index
         self._parse_budget = parse_budget
         self._needs: Counter[str] = Counter()  # the bytes parsed for each open file
+        self._greatest_need = 0  # the most that one closed file has had parsed
         self._worked_on, self._parsed_before = "", 0
         self._store = Store()
         self._admitted: set[str] = set()
@@ -232,14 +233,20 @@ class Workspace:
 
     def _trim(self, path: str) -> None:
         """Bounds memory, before work on `path`. What open files need is allowed on top of the
-        budget, or their includes could be parsed again on each keystroke.
+        budget, or their includes could be parsed again on each keystroke. The budget also gives
+        way to a closed file that alone needs more: under an umbrella header its neighbours need
+        the same parses, and each would make them anew.
         """
         parsed = self._store.parsed_bytes
+        need = max(parsed - self._parsed_before, 0)
         if (previous := self._worked_on) in self._store.buffers:
-            self._needs[previous] += max(parsed - self._parsed_before, 0)
-        if parsed > self._parse_budget + self._needs.total():
+            self._needs[previous] += need
+        else:
+            self._greatest_need = max(self._greatest_need, need)
+        if parsed > max(self._parse_budget, self._greatest_need * 5 // 4) + self._needs.total():
             self._store.drop_parses()
             self._needs.clear()
+            self._greatest_need = 0
             for project in self.projects:
                 project.forget_parses()
         self._worked_on, self._parsed_before = path, self._store.parsed_bytes
