@@ -66,7 +66,8 @@ def test_a_configured_baseline_serves_from_any_folder(cli, monkeypatch):
     ("content", "said"),
     [
         ('{"version": 2}', "format version 2"),
-        ("<<<<<<< HEAD", "not valid JSON"),
+        ("\n<<<<<<< HEAD", "a merge conflict at line 2"),
+        ("{\n\n]", "not valid JSON at line 3"),
         ("[]", "not a baseline"),
         ('{"version": 1, "findings": [{"path": "k.h"}]}', "`findings[0]` lacks the string `rule`"),
     ],

@@ -76,8 +76,9 @@ def test_a_job_that_cannot_be_done(cli, line, said):
     assert said in outcome.err
 
 
-def test_no_files_is_said(cli):
-    assert "no source file was found" in cli("check").err
+@pytest.mark.parametrize("command", ["check", "map"])
+def test_no_files_is_said(cli, command):
+    assert "no source file was found" in cli(command).err
 
 
 @pytest.mark.parametrize("form", ["text", "json", "sarif", "github", "text --statistics"])

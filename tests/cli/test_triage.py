@@ -96,6 +96,12 @@ def test_json_without_the_source(cli):
     assert places == [("op_kernel/tile_sum.cpp", 39, False), (None, None, False)]
 
 
+def test_a_source_that_cannot_be_read_is_named_with_the_cause(cli):
+    (found,) = cli("triage run.log --json", FILES | {"op/stage.cpp": "\0"}).json["hazards"]
+    assert found["verdict"] == "unlocated"
+    assert "op/stage.cpp: the file holds binary data" in found["advice"]
+
+
 def test_what_cannot_be_triaged_exits_2(cli):
     for line, cause in [
         ("triage op/stage.cpp", "holds no output of mssanitizer"),

@@ -6,6 +6,7 @@ import os
 from ascend_softsync.cli.commands import CLEAN, FAILED, Commands, existing
 from ascend_softsync.cli.console import Console
 from ascend_softsync.cli.progress import progress_bar
+from ascend_softsync.messages import message
 
 
 def register(commands: Commands) -> None:
@@ -23,9 +24,10 @@ def run(arguments: argparse.Namespace, console: Console) -> int:
     config = arguments.config and existing(arguments.config)
     workspace = open_workspace(paths, Overrides(config=config, use_baseline=False))
     with progress_bar(console) as progress:
-        overviews, skipped = Batch(
-            workspace, paths, jobs=arguments.jobs, progress=progress
-        ).overviews()
+        batch = Batch(workspace, paths, jobs=arguments.jobs, progress=progress)
+        overviews, skipped = batch.overviews()
+    if not batch.files:
+        console.remark(message("cli.no_files"))
     report = Report(workspace.text, skipped=skipped)
     protocols.WRITERS[arguments.output_format](console, report, overviews)
     return FAILED if report.incomplete else CLEAN

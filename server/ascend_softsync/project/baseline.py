@@ -20,6 +20,7 @@ VERSION = 1
 # What formatters add and remove. `code` and `context` are stored, so this can never change.
 _LAYOUT = re.compile(rb"[\s{}\\]+")
 _CONTEXT_BYTES = 48
+_CONFLICT = re.compile(rb"^<{7} ", re.MULTILINE)
 
 
 class Entry(NamedTuple):
@@ -99,6 +100,9 @@ def _following(data: bytearray, offset: int) -> bytes:
 def _parse(data: bytes) -> list[Entry]:
     try:
         document = json.loads(data)
+    except json.JSONDecodeError as error:
+        key = "baseline_conflict" if _CONFLICT.search(data) else "baseline_not_json_at"
+        raise UserError(message(f"config.{key}", line=error.lineno)) from error
     except (ValueError, RecursionError) as error:
         raise UserError(message("config.baseline_not_json", cause=str(error))) from error
     match document:

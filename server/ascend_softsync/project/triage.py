@@ -7,7 +7,7 @@ from functools import partial
 from typing import BinaryIO
 
 from ascend_softsync.analysis.session import Analysis
-from ascend_softsync.messages import UserError, message
+from ascend_softsync.messages import Message, UserError, message
 from ascend_softsync.project.files import fault_in, system_error
 from ascend_softsync.project.identity import relative, within
 from ascend_softsync.project.projects import Projects
@@ -70,8 +70,11 @@ def judge(
         project.finish_index()
         return project.analysis
 
+    def fault(path: str) -> Message | None:
+        return None if text(path).data else projects.of_file(path).index.facts(path).fault
+
     name = partial(_name, projects.folders)
-    return hazards.triage(found, hazards.Sources(mapping, text, analysis, name))
+    return hazards.triage(found, hazards.Sources(mapping, text, analysis, name, fault))
 
 
 def _name(folders: Sequence[str], path: str) -> str:

@@ -28,6 +28,7 @@ class Sources(NamedTuple):
     text: Callable[[str], SourceText]
     analysis: Callable[[str], Analysis]  # of a file's project; the same one each time
     name: Callable[[str], str]  # of a file, for the user
+    fault: Callable[[str], Message | None]  # why a file cannot be read
 
 
 def triage(log: Log, sources: Sources) -> Triage:
@@ -87,6 +88,9 @@ def _locate(side: Side, sources: Sources) -> tuple[Access, Message | None]:
             troubles.append(
                 message("triage.ambiguous", file=frame.file, count=len(files), candidates=names)
             )
+        elif files and (fault := sources.fault(files[0])):
+            frames[-1] = frame
+            troubles.append(message("triage.unread", file=sources.name(files[0]), reason=fault))
         elif files and span is None:
             troubles.append(message("triage.stale", place=f"{sources.name(files[0])}:{frame.line}"))
     core = side.core
