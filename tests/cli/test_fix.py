@@ -80,6 +80,12 @@ def test_standard_input_is_fixed_to_standard_output(cli, tmp_path):
     assert outcome.raw == Path("k.cpp").read_bytes()
 
 
+def test_standard_input_says_that_a_fix_was_left_out(cli):
+    line, source = "check --fix --stdin-filename op/ring.cpp", TWO_FILES["op/ring.cpp"].encode()
+    assert "edit another file" in cli(f"{line} --unsafe-fixes", TWO_FILES, source).err
+    assert "edit another file" not in cli("check --fix --unsafe-fixes -", stdin=b"").err
+
+
 def test_standard_input_never_gets_half_a_fix(cli):
     outcome = cli(f"{FIX} --stdin-filename op/ring.cpp", TWO_FILES, WAIT_SOURCE.encode())
     assert (outcome.status, outcome.out) == (1, WAIT_SOURCE)

@@ -18,7 +18,7 @@ from ascend_softsync.diagnostics.model import Findings
 from ascend_softsync.messages import UserError, message
 from ascend_softsync.project import Overrides, files, saving
 from ascend_softsync.project.batch import Batch
-from ascend_softsync.project.fixing import Fixed, fix_to_fixed_point
+from ascend_softsync.project.fixing import Fixed, automatic_fix, fix_to_fixed_point
 from ascend_softsync.project.identity import identify
 from ascend_softsync.project.names import rule_named
 from ascend_softsync.source.encoding import UTF8, decode, encode
@@ -70,6 +70,9 @@ class Check:
         self._console.raw(encode(self._workspace.text(path).data, self._stdin_encoding))
         self._console.out.flush()
         self._console.out = sys.stderr
+        left = (diagnostic for found in fixed.left.values() for diagnostic in found.diagnostics)
+        if any(automatic_fix(one, unsafe=self._arguments.unsafe_fixes) for one in left):
+            self._console.remark(message("cli.other_files"))
         return self._report(batch, fixed.left, fixed)
 
     def _show_diff(self) -> int:
