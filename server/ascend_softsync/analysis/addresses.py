@@ -21,8 +21,10 @@ from ascend_softsync.analysis.terms import (
     SLOT,
     Atom,
     Number,
+    Product,
     Sum,
     of,
+    tables,
 )
 
 _MOST_ALTERNATIVES = 12
@@ -42,6 +44,7 @@ class Address:
     transport: str = ""  # how it got there: `window`, `mte`, `nic` or `any`
     domain: str = ""  # the communication group, where that is known
     per_rank: bool = False  # every card has such a root, which the others can write
+    entry: Sum | None = None  # picks the root from a table that is not known to be per rank
 
     @property
     def anchors(self) -> Sum:
@@ -90,7 +93,7 @@ class Use:
 class Match(IntEnum):
     NONE = 0
     LOOSE = 1  # the write may cover the polled word
-    COVERS = 2  # it does, but starts in front of it
+    COVERS = 2  # it does, but the two start at different places
     EXACT = 3  # it starts at a polled slot
 
 
@@ -181,14 +184,36 @@ def _rooted(atom: Atom, offset: Sum) -> Address:
         )
     if atom.kind == "element":
         table, index = atom.arguments
-        if atom.data[1] or index.traits & RANK:
-            return Address(f"{_table_key(table)}[]", atom, offset, index, "window", per_rank=True)
-        return Address(f"{_table_key(table)}[{_kept(index)}]", atom, offset)
+        root = f"{_table_key(table)}[]"
+        if index.traits & RANK or (atom.data[1] and not _divides_one_buffer(table)):
+            return Address(root, atom, offset, index, "window", per_rank=True)
+        if index.traits & SLOT or any(a.kind in ("field", "parameter") for a in index.summands()):
+            return Address(root, atom, offset, entry=index)
+        return Address(f"{_table_key(table)}[{index.key}]", atom, offset)
     if atom.kind == "operation" and atom.data == "call":
         root = f"{atom.name}({','.join(map(_kept, atom.arguments))})"
         rank = next((argument for argument in atom.arguments if argument.traits & RANK), None)
-        return Address(root, atom, offset, rank, "window" if rank else "", per_rank=bool(rank))
+        if rank:
+            return Address(root, atom, offset, rank, "window", per_rank=True)
+        entry = next((argument for argument in atom.arguments if argument.traits & SLOT), None)
+        return Address(root, atom, offset, entry=entry)
     return Address(atom.key, atom, offset)
+
+
+def _divides_one_buffer(table: Sum) -> bool:
+    """Whether all that the table is seen to hold lies in one argument, whatever it is called."""
+    held = [_address(value) for known in tables(table) for value in known.arguments[1::2]]
+    roots = {address.atom if address and address.owner is None else None for address in held}
+    return len(roots) == 1 and (root := roots.pop()) is not None and root.kind == "parameter"
+
+
+def among_cards(use: Use, per_rank: set[str]) -> Use:
+    """A table that a rank subscripts anywhere is per rank, so any other subscript is a card too."""
+    address = use.address
+    if address.entry is None or address.owner is not None or address.root not in per_rank:
+        return use
+    address = replace(address, owner=address.entry, transport="window", per_rank=True, entry=None)
+    return replace(use, address=address)
 
 
 def _table_key(table: Sum) -> str:
@@ -234,7 +259,7 @@ def match(write: Use, poll: Use) -> Match:
         return Match.NONE
     distance = theirs.constant - ours.constant
     apart = theirs.anchors - ours.anchors
-    if apart.terms:
+    if apart.terms and not _are_neighbours(ours, theirs, apart):
         # The last word of a message: a whole number of lengths on, less a little.
         lengths = set(write.length.terms) - {()}
         return (
@@ -249,7 +274,9 @@ def match(write: Use, poll: Use) -> Match:
         return Match.EXACT
     reach = _reach(write if distance > 0 else poll)
     if reach is not None and abs(distance) < reach:
-        return Match.COVERS if distance > 0 else Match.EXACT
+        slot = pitch(ours) or (write.length.constant if ours.slots.terms else None)
+        at_a_slot = ours.slots.terms and not (slot and distance % slot)
+        return Match.EXACT if distance < 0 and at_a_slot else Match.COVERS
     if any(distance % stride == 0 and abs(distance) <= _MOST_SLOTS * stride for stride in shared):
         return Match.LOOSE
     strides = _strides(ours if distance > 0 else theirs)
@@ -259,6 +286,31 @@ def match(write: Use, poll: Use) -> Match:
         if min(slots) <= 8:
             return Match.LOOSE
     return Match.LOOSE if reach is None and abs(distance) < _NEAR else Match.NONE
+
+
+def _are_neighbours(ours: Address, theirs: Address, apart: Sum) -> bool:
+    """Whether `apart` is the step to the next slot, as in `(core - 1) * stride` or on a ring."""
+    for stride, factor in _named_strides(ours) & _named_strides(theirs):
+        # `(rank + n - 1) % n * stride` leaves `n * stride` behind.
+        laps = {
+            product
+            for atom in (ours.slots - theirs.slots).atoms(CORE | RANK)
+            if atom.kind == "operation" and atom.name == "/"
+            for product in (atom.arguments[1] * Sum({stride: 1})).terms
+        }
+        if all(abs(f) == factor and (p == stride or p in laps) for p, f in apart.terms.items()):
+            return True
+    return False
+
+
+def _named_strides(address: Address) -> set[tuple[Product, Number]]:
+    """The distances between the slots of neighbouring cores or cards that are no constants."""
+    return {
+        (rest, abs(factor))
+        for product, factor in address.offset.terms.items()
+        if (rest := tuple(atom for atom in product if not atom.traits & (CORE | RANK)))
+        and len(rest) == len(product) - 1
+    }
 
 
 def _strides(address: Address) -> set[Number]:

@@ -10,7 +10,7 @@ from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.evaluation import flow_of
 from ascend_softsync.analysis.flow import THIS, Flow, Invoke
 from ascend_softsync.analysis.memo import memoised
-from ascend_softsync.analysis.terms import FIELD, PARAMETER, Atom, Sum, substitute
+from ascend_softsync.analysis.terms import FIELD, PARAMETER, ZERO, Atom, Sum, number, of, substitute
 
 _MOST_CALLERS = 48
 # With more candidates than this, a method's name is too common to say anything by itself.
@@ -39,7 +39,21 @@ class Call:
                 )
             return None
 
+        if step.template:
+            value = _instantiated(value, step.template)
         return substitute(value, replace, PARAMETER | FIELD)
+
+
+def _instantiated(value: Sum, template: dict[str, str]) -> Sum:
+    """With the template's constants named as an inlined call names them."""
+    total = ZERO
+    for product, factor in value.terms.items():
+        term = number(factor)
+        for atom in product:
+            given = template.get(atom.name) if atom.kind == "name" else None
+            term *= of(Atom("name", given, atom.own_traits) if given else atom)
+        total += term
+    return total
 
 
 @dataclass(frozen=True, slots=True)

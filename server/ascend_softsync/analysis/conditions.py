@@ -34,9 +34,14 @@ class Condition:
 
 def reading(value: Value, polls: tuple[Access, ...]) -> Reading | None:
     current: Value | None = value
+    narrowest = 4
     while current is not None:
         if current.operator == "load":
-            return _loaded(value, current, polls)
+            # A `bool` or a byte of the word is another number.
+            whole = narrowest >= min(current.sort.size, 4)
+            return _loaded(value, current, polls) if whole else None
+        if current.sort.kind == "scalar":
+            narrowest = min(narrowest, current.sort.size)
         current = current.parts[0] if current.operator in ("cast", "=") else current.source
     return None
 
@@ -56,7 +61,10 @@ def conditions(wait: Wait) -> list[Condition]:
     found = []
     for way in wait.arrivals:
         test = way.tests[-1]
-        truth = way.jump is not None and dict(way.site.guards).get(test, True)
+        truth = way.jump is not None and dict(way.site.guards).get(test)
+        if truth is None:
+            # The test only guards an earlier `continue`, so it may have come out either way.
+            continue
         reasons = list(alternatives(test, truth))
         for reason in reasons:
             for comparison, left, right in reason:
@@ -104,10 +112,16 @@ def alternatives(test: Value, truth: bool) -> Iterator[list[Comparison]]:
     elif operator in ("&&", "||"):
         rights = list(alternatives(parts[1], truth))[:4]
         yield from (left + right for left in alternatives(parts[0], truth) for right in rights)
+    elif operator in ("==", "!=") and parts[1].sum.constant in (0, 1) and _is_test(parts[0]):
+        yield from alternatives(parts[0], (truth == (operator == "==")) == bool(parts[1].sum.terms))
     elif operator in COMPARISONS:
         yield [(operator if truth else NEGATED[operator], parts[0], parts[1])]
     else:
         yield [("!=" if truth else "==", test, Value(ZERO, INTEGER))]
+
+
+def _is_test(value: Value) -> bool:
+    return value.operator in COMPARISONS if value.cell is None else bool(_test_behind(value))
 
 
 def _test_behind(variable: Value) -> Value | None:

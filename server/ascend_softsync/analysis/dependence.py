@@ -136,7 +136,9 @@ class Dependence:
                         tests = (*tests, *own, *_tests_in(step))
                 case Cases(body=body):
                     inside = "switch" if within == "loop" else within
-                    leaving |= self._visit(body, tests, written, inside) - {"break"}
+                    if jumps := self._visit(body, tests, written, inside) - {"break"}:
+                        leaving |= jumps
+                        tests = (*tests, *_tests_in(step))
                 case Invoke(body=None):
                     self._addresses.update(*(argument.uses for argument in step.arguments))
                 case Invoke(body=list(body), frame=frame):

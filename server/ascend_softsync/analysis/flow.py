@@ -198,6 +198,7 @@ class Invoke(Step):
     body: list[Step] | None = None
     this: Variable | None = None
     environment: Environment | None = None  # in force at the call
+    template: dict[str, str] | None = None  # the arguments that are spelt out, by parameter
 
 
 @dataclass(slots=True, eq=False)

@@ -1,5 +1,6 @@
 """What a loop's syntax says, before anything is evaluated: what it changes, and if it can poll."""
 
+import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
@@ -10,6 +11,7 @@ from ascend_softsync.analysis.memo import memoised
 _NO_MEMORY = ("pure", "core", "core-count", "own-rank", "rank-count", "clock")
 _ORDERINGS = ("<", "<=", ">", ">=", "!=")
 _ELEMENT_METHODS = ("GetValue", "SetValue")
+_REFERENCE = re.compile(rb"&\s*(\w+)\s*=(?!=)")
 
 
 @memoised
@@ -253,6 +255,8 @@ class Outline:
                 return not (api and api.kind in _NO_MEMORY)
             case ir.Call() | ir.Index() | ir.Unary(operator="*"):
                 return True
+            case ir.Name(name=name) if b"volatile" in self._function.source:
+                return name.encode() in _REFERENCE.findall(self._function.source)
             case ir.Member(arrow=True, owner=owner):
                 # What a wait reads through a field, it must get past the cache.
                 source = self._function.source

@@ -38,5 +38,10 @@ def suggests_cards(table: str, index: str) -> bool:
     )
 
 
+def names_another_card(name: str) -> bool:
+    """Whether an address is called like `peerFlag` or `remoteBuffer`."""
+    return bool(_words(name) & vocabulary().peer_words & vocabulary().window_words)
+
+
 def names_a_flag(name: str) -> bool:
     return bool(_words(name) & vocabulary().flag_words)

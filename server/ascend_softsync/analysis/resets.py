@@ -7,7 +7,7 @@ from ascend_softsync.analysis.conditions import conditions
 from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.evaluation import flow_of
 from ascend_softsync.analysis.flow import Access, Value, exclusive
-from ascend_softsync.analysis.terms import COMPARISONS, Atom, Number
+from ascend_softsync.analysis.terms import COMPARISONS, CORE, RANK, SLOT, Atom, Number, Sum
 from ascend_softsync.analysis.waits import Wait
 
 
@@ -22,7 +22,22 @@ def is_reset(context: Context, write: Use, poll: Use, wait: Wait) -> bool:
         return False
     # Nobody waits for what the waiter itself writes over the slot that it has just seen.
     mine = write.address.offset == poll.address.offset and write.address.owner == poll.address.owner
-    return mine and _follows(write, poll, wait)
+    return mine and _follows(write, poll, wait) and not _passes_the_turn(context, write, poll, wait)
+
+
+def _passes_the_turn(context: Context, write: Use, poll: Use, wait: Wait) -> bool:
+    """Whether all share the word, and who waited for its own number writes one made from that."""
+    value = write.access.value
+    if value is None or poll.address.slots.traits & (CORE | RANK):
+        return False
+
+    def numbers(total: Sum, use: Use) -> set[Atom]:
+        for call in use.calls:
+            total = call.translate(total)
+        return set(fields.expand(context, total).atoms(SLOT))
+
+    written = numbers(value.sum, write)
+    return any(written & numbers(c.target.sum, poll) for c in conditions(wait))
 
 
 def _follows(write: Use, poll: Use, wait: Wait) -> bool:

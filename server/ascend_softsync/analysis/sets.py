@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from ascend_softsync import ir
-from ascend_softsync.analysis import addresses, writes
+from ascend_softsync.analysis import addresses, namesakes, writes
 from ascend_softsync.analysis.addresses import Match, Use
 from ascend_softsync.analysis.candidates import closest, is_small
 from ascend_softsync.analysis.context import Context
@@ -43,15 +43,25 @@ def _pairing(context: Context, wait: Wait) -> Pairing:
     pairing = _among(context, wait, polls, writes.near(context, polls, far=False))
     if all(pair.match == Match.LOOSE for pair in pairing.pairs):
         pairing = _among(context, wait, polls, writes.near(context, polls, far=True))
+    polls = pairing.polls
     pairs = (
         pairing.pairs
         or _through_one_tensor(context, wait, polls)
         or _of_the_same_kit(context, polls)
+        or [
+            Pair(write, poll, Match.NONE, site_of(write))
+            for poll in polls
+            for write in namesakes.writes_like(context, poll)
+            if not is_reset(context, write, poll, wait) and not _during(write, wait)
+        ]
     )
     return replace(pairing, pairs=pairs)
 
 
 def _among(context: Context, wait: Wait, polls: list[Use], writes: list[Use]) -> Pairing:
+    per_rank = {use.address.root for use in (*polls, *writes) if use.address.per_rank}
+    polls = [addresses.among_cards(poll, per_rank) for poll in polls]
+    writes = [addresses.among_cards(write, per_rank) for write in writes]
     pairs: list[Pair] = []
     resets: dict[Use, None] = {}
     rivals = False

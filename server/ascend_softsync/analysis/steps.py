@@ -12,7 +12,7 @@ from ascend_softsync.analysis.flow import (
     Value,
     walk,
 )
-from ascend_softsync.analysis.terms import COMPARISONS, LOADED, VARYING
+from ascend_softsync.analysis.terms import COMPARISONS, LOADED, PARAMETER, VARYING
 
 
 def _comparisons(test: Value) -> Iterator[Value]:
@@ -35,7 +35,7 @@ def compared_with(round_: Dependence, polls: list[Access]) -> set[Cell]:
 
 
 def may_stand_still(update: Define, loop: Loop, round_: Dependence, fresh: list[Access]) -> bool:
-    if _rotates(update, loop):
+    if _rotates(update, loop, round_):
         start = loop.before.get(update.cell)
         probing = update.site.function.simt or any(poll.how == "cas" for poll in fresh)
         return not probing and not (start and (start.sum.traits & LOADED or _is_remainder(start)))
@@ -53,16 +53,34 @@ def _is_remainder(start: Value) -> bool:
     return start.source is not None and start.source.operator in ("%", "&")
 
 
-def _rotates(update: Define, loop: Loop) -> bool:
-    """`i = (i + 1) % n`, or `++i` with `if (i == n) i = 0`: every slot comes round again."""
-    if update.value.operator == "%":
-        return True
+def _rotates(update: Define, loop: Loop, round_: Dependence) -> bool:
+    """Whether the index wraps round, so that every slot comes again."""
+    cell, addressing = update.cell, round_.addressing()
+    wraps = any(define.cell == cell and _wraps(define, loop) for define in round_.defines)
     for step in walk(loop.body + loop.tail):
-        if isinstance(step, Branch) and update.cell in step.test.uses and len(step.then) == 1:
-            reset = step.then[0]
-            if isinstance(reset, Define) and reset.cell == update.cell and not reset.value.uses:
-                return True
-    return False
+        if isinstance(step, Branch) and step.test.uses & round_.changed == {cell}:
+            moved = [d for d in step.then if isinstance(d, Define) and d.cell in addressing]
+            # `if (column == n) ++row;` goes on to other addresses.
+            if any(d.cell != cell and d.cell in d.value.uses for d in moved):
+                return False
+            wraps = wraps or any(
+                d.cell == cell and d.value.uses.isdisjoint(round_.changed) for d in moved
+            )
+    return wraps
+
+
+def _wraps(define: Define, loop: Loop) -> bool:
+    """`i = (i + 1) % n`, `i %= n`, `i = (i + 1) & mask` or `i = i + 1 == n ? 0 : i + 1`."""
+    value = define.value
+    if value.operator == "?":
+        test, *arms = value.parts
+        goes_on = any(arm.operator == "+" or arm.cell == define.cell for arm in arms)
+        return define.cell in test.uses and goes_on and any(not arm.uses for arm in arms)
+    if value.operator == "&":
+        # Hash tables are masked too, and a probe may be given its start.
+        start = loop.before.get(define.cell)
+        return value.parts[0].operator == "+" and not (start and start.sum.traits & PARAMETER)
+    return value.operator == "%" and define.cell not in value.parts[1].uses
 
 
 def spoils(write: Access, polls: list[Access], round_: Dependence) -> bool:

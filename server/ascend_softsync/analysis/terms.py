@@ -331,7 +331,7 @@ def store(table: Sum | None, index: Sum, value: Sum) -> Sum:
 def element(table: Sum, index: Sum, like: Atom) -> Sum:
     """`table[index]`: what was stored there if that is known, or else an atom as `like` is."""
     exact, general = [], []
-    for known in _tables(table) if like.name == "[]" else ():
+    for known in tables(table) if like.name == "[]" else ():
         for at, value in zip(known.arguments[::2], known.arguments[1::2], strict=True):
             counter = next((a for a in at.summands() if a.kind == "varying"), None)
             if at == index:
@@ -345,13 +345,14 @@ def element(table: Sum, index: Sum, like: Atom) -> Sum:
     return of(Atom("element", like.name, like.own_traits, (table, index), like.data, like.data))
 
 
-def _tables(array: Sum) -> Iterator[Atom]:
+def tables(array: Sum) -> Iterator[Atom]:
+    """What the array is known to hold, on each path."""
     for atom in array.summands():
         if atom.kind == "table":
             yield atom
         elif atom.kind == "choice":
             for option in atom.arguments:
-                yield from _tables(option)
+                yield from tables(option)
 
 
 def substitute(value: Sum, replace: Callable[[Atom], Sum | None], traits: int) -> Sum:

@@ -7,7 +7,7 @@ from ascend_softsync.analysis.candidates import crosses_cards
 from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.flow import Site
 from ascend_softsync.analysis.sets import Pair, Pairing
-from ascend_softsync.analysis.terms import CORE, PARAMETER, RANK
+from ascend_softsync.analysis.terms import CORE, OWN_RANK, PARAMETER, RANK
 from ascend_softsync.diagnostics.model import Scope
 
 
@@ -51,6 +51,8 @@ def _of_pair(pair: Pair) -> Evidence | None:
         and not (ours.slots.traits & theirs.slots.traits & CORE and _own_offset(pair))
     ):
         return Evidence("card", "slot-per-rank", pair.site)
+    if _cards_take_turns(pair):
+        return None
     if pair.site.function.simt or poll.access.site.function.simt:
         return Evidence("core", "threads", pair.site)
     if (ours.slots.traits | theirs.slots.traits) & CORE:
@@ -60,6 +62,21 @@ def _of_pair(pair: Pair) -> Evidence | None:
     if ours.per_rank or (ours.atom.kind == "parameter" and not ours.atom.traits & PARAMETER):
         return Evidence("core", "same-buffer", pair.site)
     return None
+
+
+def _cards_take_turns(pair: Pair) -> bool:
+    """Whether only the rank tells the two sides apart, as in a buffer that the host has shared."""
+    write, poll = pair.write, pair.poll
+    if write.address.per_rank:
+        return False
+    apart = write.address.slots - poll.address.slots
+    if write.address.slots.traits & apart.traits & OWN_RANK and not apart.traits & CORE:
+        return True
+    truths = {test.node: truth for test, truth in poll.access.site.guards}
+    return any(
+        test.sum.traits & (OWN_RANK | CORE) == OWN_RANK and truths.get(test.node, truth) != truth
+        for test, truth in write.access.site.guards
+    )
 
 
 def _own_offset(pair: Pair) -> bool:
@@ -81,6 +98,7 @@ def _of_poll(poll: Use, paired: bool) -> list[Evidence]:
         address.slots.traits & CORE
         and not address.slots.traits & RANK
         and poll.access.kind != "wait"
+        and address.entry is None
     ):
         return [Evidence("core", "slot-per-core", site)]
     return []

@@ -1,6 +1,6 @@
 """A wait is a loop that can go round with nothing changed but what GM returns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from ascend_softsync import ir
@@ -88,15 +88,14 @@ def waits_in(context: Context, function: ir.Function) -> list[Wait]:
     if not _may_call_library(context, function) and not candidates:
         return []
     flow = flow_of(context, function)
-    found = list(_own_waits(context, flow, function))
+    found = list(_waits_among(context, flow, flow.order, function))
     missing = set(candidates) - {wait.site.node for wait in found}
     if missing and _is_generic(context, function):
-        # Only a caller says whether a template's or a macro's argument is in GM.
+        # Only a caller says whether a template's or a macro's argument is in GM, and each call
+        # may wait for another flag.
         for call in calls_to(context, function).calls:
-            for wait in _own_waits(context, call.flow, function):
-                if wait.site.node in missing:
-                    missing.remove(wait.site.node)
-                    found.append(wait)
+            waits = _waits_among(context, call.flow, walk(call.step.body or ()), function)
+            found += [wait for wait in waits if wait.site.node in missing]
     return found
 
 
@@ -120,34 +119,46 @@ def _is_too_deep(step: Step) -> bool:
 
 
 def _is_generic(context: Context, function: ir.Function) -> bool:
-    names = (*function.template, "auto")
-    return b"while" in function.source and any(
-        p.type.name in names
-        and not p.type.space
-        and (function.origin == "macro" or _used_as_address(function, p.name))
-        for p in function.parameters
+    """Whether a loop that may poll reads through a parameter that only a caller gives a type."""
+    types = (*function.template, "auto")
+    names = {p.name for p in function.parameters if p.type.name in types and not p.type.space}
+    if not names:
+        return False
+    if function.origin == "macro":
+        return b"while" in function.source
+    found = loops.candidates(context, function)
+    for node in ir.walk(function.body.block):
+        if isinstance(node, ir.Variable) and node.type.name in types and node.value:
+            used = {name.name for name in ir.walk(node.value) if isinstance(name, ir.Name)}
+            names |= {node.name} if used & names else set()
+    open_ended = (loop for loop in found if loop.keyword != "for" or not loop.condition)
+    return any(
+        _read_through(context, node) in names for loop in open_ended for node in ir.walk(loop)
     )
 
 
-def _used_as_address(function: ir.Function, name: str) -> bool:
-    for node in ir.walk(function.body.block):
-        match node:
-            case (
-                ir.Unary(operator="*", operand=ir.Name(name=used))
-                | ir.Index(owner=ir.Name(name=used))
-            ) if used == name:
-                return True
-            case ir.Member(owner=ir.Name(name=used), name="GetValue") if used == name:
-                return True
-            case ir.Call(callee=ir.Name(name="DataCopy" | "DataCopyPad"), arguments=arguments):
-                if any(isinstance(a, ir.Name) and a.name == name for a in arguments[:2]):
-                    return True
-    return False
+def _read_through(context: Context, node: ir.Node) -> str:
+    """The variable that the expression may read GM through: a pointer, a tensor or a lambda."""
+    match node:
+        case (
+            ir.Unary(operator="*", operand=ir.Name(name=name))
+            | ir.Index(owner=ir.Name(name=name))
+            | ir.Member(owner=ir.Name(name=name), name="GetValue")
+        ):
+            return name
+        case ir.Call(callee=ir.Name(name=name), arguments=arguments):
+            if (api := context.catalog.find(name)) and api.kind == "copy" and len(arguments) > 1:
+                return arguments[1].name if isinstance(arguments[1], ir.Name) else ""
+            return name
+    return ""
 
 
-def _own_waits(context: Context, flow: Flow, function: ir.Function) -> Iterator[Wait]:
+def _waits_among(
+    context: Context, flow: Flow, steps: Iterable[Step], function: ir.Function
+) -> Iterator[Wait]:
+    """The waits among the flow's steps that stand in the function's text."""
     finder, seen = finder_of(context, flow.function), set()
-    for step in flow.order:
+    for step in steps:
         if isinstance(step, Loop | Access) and step.site.function is function:
             wait = finder.wait(step) if step.site.node not in seen else None
             if wait:

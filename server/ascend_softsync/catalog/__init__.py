@@ -70,6 +70,8 @@ class Api:
     transport: Literal["mte", "nic", "any", "other"] = "mte"  # other: not shmem's
     operation: int | None = None
     adds: bool = False
+    tests: bool = False  # a load that gives whether `operation` holds of the word and `value`
+    views: bool = False  # its tensors are a tile library's, which have no `GetPhyAddr`
     reports: bool = False
     drains: bool = False
     record: str = ""  # what a report reports, or which window

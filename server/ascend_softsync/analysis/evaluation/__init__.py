@@ -30,6 +30,9 @@ def sketch_of(context: Context, function: ir.Function) -> Flow:
 def _evaluated(machine: Machine, function: ir.Function) -> Flow:
     for position, parameter in enumerate(function.parameters):
         sort = machine.sort(parameter.type)
+        if function.kernel and sort.kind == "pointer" and sort.element.kind == "scalar":
+            # A SIMT kernel may leave `__gm__` out.
+            sort = sort._replace(space="gm")
         traits = rank_traits(parameter.name) | places.address_traits(sort)
         atom = Atom(
             "parameter",

@@ -54,14 +54,16 @@ def _named(machine: Machine, node: ir.Call, callee: ir.Name) -> Place | Value:
     this = frame.this
     api = machine.context.catalog.find(wrappers.unaliased(machine.context, machine.root.path, name))
     methods = []
-    if this and this.sort.cls and callee.qualifier != "AscendC":
+    # A static method has no object, and still calls the others by their bare names.
+    cls = this.sort.cls if this else symbols.class_of(frame.function)
+    if cls and callee.qualifier != "AscendC":
         last = callee.qualifier.rpartition("::")[2]
-        base = next((c for c in symbols.lineage(this.sort.cls) if c.name == last), None)
+        base = next((c for c in symbols.lineage(cls) if c.name == last), None)
         # A template argument marks the vendor's SetFlag<...>, whatever a method is called.
-        methods = symbols.method(base or this.sort.cls, name)
+        methods = symbols.method(base or cls, name)
         if api and callee.template:
             methods = [method for method in methods if method.template]
-        if callee.qualifier and not base and api:
+        if callee.qualifier and not base and (api or not this):
             methods = []
     if api and not methods and not _is_namesake(machine, callee, api):
         if api.kind == "launch":
@@ -82,6 +84,8 @@ def _named(machine: Machine, node: ir.Call, callee: ir.Name) -> Place | Value:
             machine, symbols.free_functions(path, name, callee.qualifier), arguments
         ):
             return inlining.invoke(machine, node, found, arguments, None, callee.template)
+    if machine.polling and (method := _static_method(machine, callee, arguments)):
+        return inlining.invoke(machine, node, method, arguments, None, callee.template)
     values = [argument.value for argument in arguments]
     sort = machine.sort(ir.Type(name, callee.template))
     if sort.kind in ("object", "tensor"):
@@ -91,6 +95,19 @@ def _named(machine: Machine, node: ir.Call, callee: ir.Name) -> Place | Value:
     if this and (method := _only_method(machine, name, arguments)):
         return inlining.invoke(machine, node, method, arguments, this)
     return unknown(machine, node, name, arguments)
+
+
+def _static_method(
+    machine: Machine, callee: ir.Name, arguments: list[Argument]
+) -> ir.Function | None:
+    """`Policy::Load`, where `Policy` is an alias or a template's parameter."""
+    if not callee.qualifier:
+        return None
+    scope = machine.sort(ir.Type(callee.qualifier.rpartition("::")[2]))
+    if scope.cls:
+        return _overload(machine, machine.symbols.method(scope.cls, callee.name), arguments)
+    generic = scope.name in machine.frame.function.template
+    return _only_method(machine, callee.name, arguments) if generic else None
 
 
 def _is_namesake(machine: Machine, callee: ir.Name, api: Api) -> bool:
@@ -122,6 +139,15 @@ def _method(machine: Machine, node: ir.Call, callee: ir.Member) -> Place | Value
     sort = place.sort if owner.place and isinstance(place, Variable) else owner.sort
     cls = sort.cls or (sort.element.cls if callee.arrow else None)
     methods = machine.symbols.method(cls, callee.name) if cls else []
+    if (
+        not methods
+        and cls
+        and isinstance(place, Variable)
+        and machine.symbols.field(cls, callee.name)
+    ):
+        # `this->tensor(i)`: the call operator of a member.
+        member = places.field_of(machine, Variable(place.path, sort, place.field), callee.name)
+        return _object(machine, node, member, places.load(machine, member, callee))
     if not methods and (result := tensors.method(machine, node, callee, place, owner)) is not None:
         return result
     api = machine.context.catalog.find(callee.name)

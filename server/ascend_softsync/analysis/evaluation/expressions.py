@@ -9,6 +9,7 @@ from ascend_softsync.analysis.evaluation import calls, places, tensors, windows
 from ascend_softsync.analysis.evaluation.machine import Machine, either
 from ascend_softsync.analysis.flow import (
     NOTHING,
+    Access,
     Cell,
     Define,
     Frame,
@@ -70,7 +71,7 @@ def _name(machine: Machine, node: ir.Name) -> Place | Value:
         return Value(
             ZERO, sorts.pointer(None, frame.this.sort), NOTHING, node, frame, place=frame.this
         )
-    place = None if node.qualifier else lookup(machine, name)
+    place = _inherited(machine, node) if node.qualifier else lookup(machine, name)
     if place and not (isinstance(place, Variable) and place.field and _declaration(machine, node)):
         return place
     if (known := vocabulary().constants.get(name)) is not None:
@@ -87,6 +88,17 @@ def _name(machine: Machine, node: ir.Name) -> Place | Value:
     traits = terms.CORE if name in _THREAD_INDICES else rank_traits(name)
     atom = Atom("name", frame.template.get(name, name), traits)
     return Variable(("::" + name,), sorts.UNKNOWN, atom)
+
+
+def _inherited(machine: Machine, node: ir.Name) -> Variable | None:
+    """`Base::member`."""
+    this, symbols = machine.frame.this, machine.symbols
+    found = symbols.field(this.sort.cls, node.name) if this and this.sort.cls else None
+    if this is None or found is None or found[1].type.const:
+        return None
+    scope = machine.sort(ir.Type(node.qualifier.rpartition("::")[2])).cls
+    inherited = scope and found[0] in symbols.lineage(scope)
+    return places.field_of(machine, this, node.name) if inherited else None
 
 
 def _declaration(machine: Machine, node: ir.Name) -> tuple[str, ir.Variable] | None:
@@ -169,7 +181,10 @@ def _member(machine: Machine, node: ir.Member) -> Place | Value:
 def _field_of_value(machine: Machine, node: ir.Member, owner: Value) -> Value:
     field = places.field_of(machine, Variable((None,), owner.sort), node.name)
     assert field.field is not None
-    return derive(machine, node, of(field.field), field.sort, (owner,), ".")
+    total = of(field.field)
+    if field.sort.kind == "pointer" and field.sort.space == "gm":
+        total = places.of_entry(total, field.sort, owner)
+    return derive(machine, node, total, field.sort, (owner,), ".")
 
 
 def _field_sort(machine: Machine, owner: Sort, name: str) -> Sort:
@@ -263,6 +278,8 @@ def _combine(machine: Machine, node: ir.Expr, operator: str, left: Value, right:
 def _assign(machine: Machine, node: ir.Assign) -> Value:
     value = evaluate(machine, node.value)
     place = locate(machine, node.target)
+    if isinstance(place, Value):
+        place = _referred_to(place) or place
     delta, result = None, value
     if node.operator != "=":
         before = places.load(machine, place, node.target)
@@ -273,6 +290,13 @@ def _assign(machine: Machine, node: ir.Assign) -> Value:
         places.store(machine, place, value, node, delta)
         tensors.point_at(machine, place, value, node)
     return derive(machine, node, result.sum, result.sort, (result,), "=")
+
+
+def _referred_to(result: Value) -> Memory | None:
+    """The word of GM that a macro stands for, or that a call returns a reference to."""
+    while isinstance(result.cell, Frame) and result.source:
+        result = result.source
+    return Memory(result.cell.address, result.sort) if isinstance(result.cell, Access) else None
 
 
 def _ternary(machine: Machine, node: ir.Ternary) -> Value:

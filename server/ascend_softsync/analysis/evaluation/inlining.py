@@ -50,6 +50,9 @@ def invoke(
         atom = Atom("operation", callee.name, 0, tuple(value.sum for value in values), "call")
         return expressions.derive(machine, node, of(atom), sorts.INTEGER, values, "arithmetic")
     step = Invoke(machine.site(node), callee, values, this=this)
+    if template:
+        given = zip(callee.template, template, strict=False)
+        step.template = {name: outer.template.get(text, text) for name, text in given}
     machine.steps.append(step)
     if not outer.depth:
         step.environment = dict(machine.environment)

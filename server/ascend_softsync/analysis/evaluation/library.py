@@ -5,7 +5,7 @@ from functools import partial
 
 from ascend_softsync import ir
 from ascend_softsync.analysis import buffers, sorts, terms
-from ascend_softsync.analysis.evaluation import expressions, places, windows
+from ascend_softsync.analysis.evaluation import expressions, places, tensors, windows
 from ascend_softsync.analysis.evaluation.machine import Machine
 from ascend_softsync.analysis.flow import (
     Access,
@@ -42,6 +42,8 @@ def call(machine: Machine, node: ir.Call, api: Api, name: str, template: tuple[s
     def result(total: Sum, sort: sorts.Sort = sorts.INTEGER) -> Value:
         return expressions.derive(machine, node, total, sort, values, name)
 
+    if api.views:
+        values = [tensors.view(v, v.sort) if v.sort.space == "gm" else v for v in values]
     if api.drains:
         machine.steps.append(Event(machine.site(node), Api("drain"), name, "ALL"))
     if kind == "copy" and len(values) > max(api.address, api.source or 0):
@@ -177,11 +179,11 @@ def _access(machine: Machine, node: ir.Call, api: Api, values: list[Value]) -> V
         site, "write", address, "direct", places.scalar_extent(sort), value, rank=rank, api=api
     )
     access.adds, access.reported = api.adds, api.reports
+    comparison = (
+        COMPARE_OPS[int(code)] if code in range(len(COMPARE_OPS)) and code is not None else ""
+    )
     if api.kind == "wait":
-        access.kind = "wait"
-        access.comparison = (
-            COMPARE_OPS[int(code)] if code in range(len(COMPARE_OPS)) and code is not None else ""
-        )
+        access.kind, access.comparison = "wait", comparison
         access.environment = dict(machine.environment)
         machine.steps.append(access)
     if api.kind in ("load", "atomic", "cas"):
@@ -191,6 +193,10 @@ def _access(machine: Machine, node: ir.Call, api: Api, values: list[Value]) -> V
         if api.kind != "load":
             read.how = access.how = "cas" if api.kind == "cas" else "atomic"
             access.source = _at(values, api.source)
+    if api.tests:
+        word, test = result, of(machine.fresh("test"))
+        parts = (word, value) if comparison and value else (word,)
+        return expressions.derive(machine, node, test, sorts.INTEGER, parts, comparison or "test")
     if api.kind == "signal" and code == vocabulary().constants["ACLSHMEM_SIGNAL_ADD"]:
         access.adds, access.reported = True, False
     if api.kind == "store" and value and value.sort.is_address:

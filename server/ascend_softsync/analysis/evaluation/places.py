@@ -30,6 +30,7 @@ from ascend_softsync.analysis.terms import (
     RANK,
     ZERO,
     Atom,
+    Sum,
     element,
     number,
     of,
@@ -113,6 +114,11 @@ def _load_variable(machine: Machine, variable: Variable, node: ir.Expr) -> Value
     )
     if variable.index is None:
         sort = sorts.declared(variable.sort, held.sort) if held else variable.sort
+        if machine.polling and sort.cls and len(path) == 1 and path[0] != THIS:
+            # A struct that is copied or returned takes its fields along.
+            uses |= {
+                cell for name in sort.cls.fields if (cell := (*path, name)) in machine.environment
+            }
         value = Value(total, sort, uses, node, machine.frame, cell=path)
         if held:
             value.source, value.place = held, held.place
@@ -175,6 +181,8 @@ def _load_memory(machine: Machine, memory: Memory, node: ir.Expr) -> Value:
         value.sum = of(machine.fresh("loaded", LOADED | indexed | address_traits(sort)))
     elif memory.field:
         value.sum = of(Atom("name", memory.field, rank_traits(memory.field) | address_traits(sort)))
+        if address.operator == "." and (sort.space == "gm" or sort.name == "uint64_t"):
+            value.sum = of_entry(value.sum, sort, address.parts[0])
     else:
         data = (f"{id(machine.root)}.{machine.serial()}", picks)
         value.sum = of(Atom("element", "*", LOADED | address_traits(sort), arguments, data, data))
@@ -188,6 +196,18 @@ def _load_memory(machine: Machine, memory: Memory, node: ir.Expr) -> Value:
         value.uses |= frozenset(cells)
         value.cell, value.source = cells[0], machine.environment.get(cells[0])
     return value
+
+
+def of_entry(field: Sum, sort: Sort, entry: Value) -> Sum:
+    """The address in `table[index].field`, as an entry of a table of that field."""
+    if not isinstance(entry.node, ir.Index) or len(entry.parts) != 2:
+        return field
+    table, index = entry.parts
+    picks = _picks_card(table, index)
+    if not picks and (sort.space != "gm" or index.sum.constant is not None):
+        return field
+    data = ("", picks)
+    return of(Atom("element", ".", address_traits(sort), (field, index.sum), data, data))
 
 
 def scalar_extent(sort: Sort) -> Extent:

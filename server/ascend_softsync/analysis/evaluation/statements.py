@@ -95,7 +95,7 @@ def _declare(machine: Machine, statement: ir.Declare) -> None:
             if (
                 value.operator == "{}"
                 and len(value.parts) == 1
-                and sort.kind in ("scalar", "pointer")
+                and (sort.kind in ("scalar", "pointer") or sort.space == "gm")
             ):
                 value = value.parts[0]
             elif sort.space == "ub" and not value.sum.traits & terms.BUFFER:

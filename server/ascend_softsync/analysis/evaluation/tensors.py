@@ -9,6 +9,7 @@ from ascend_softsync.analysis.sorts import Sort
 from ascend_softsync.analysis.terms import BUFFER, ZERO
 
 _HANDS_OUT = ("Get", "AllocTensor", "DeQue", "GetWithOffset", "GetBufferByByte")
+_IN_PLACE = ("AllocTensor", "DeQue")  # given a tensor, they bind that
 _INERT = ("EnQue", "FreeTensor", "InitBuffer", "SetL2CacheHint", "SetSize", "GetSize", "SetAddr")
 _ON_TENSOR = ("GetValue", "SetValue", "GetPhyAddr", "ReinterpretCast", "SetGlobalBuffer")
 
@@ -18,11 +19,16 @@ def method(
 ) -> Place | Value | None:
     """None if this is no such method; nothing has been evaluated then."""
     name = callee.name
+    if name == "data" and owner.sort.kind == "tensor":
+        return view(owner, sorts.pointer(owner.sort.space, owner.sort.element))
     hands_out = name in _HANDS_OUT and (owner.sort.kind == "buffer" or bool(callee.template))
     if not (hands_out or name in _INERT or name in _ON_TENSOR):
         return None
     values = [expressions.evaluate(machine, argument) for argument in node.arguments]
-    if hands_out:
+    if hands_out and values and name in _IN_PLACE and isinstance(values[0].cell, tuple):
+        tensor = Variable(values[0].cell, values[0].sort)
+        _bind_local(machine, tensor, Value(buffers.buffer(owner.sum), tensor.sort), node)
+    elif hands_out:
         offset = values[-1].sum if values and name in ("GetWithOffset", "GetBufferByByte") else ZERO
         sort = sorts.tensor("ub", _element(machine, callee))
         return expressions.derive(
@@ -53,6 +59,14 @@ def method(
         target = Variable(place.path, bound.sort, place.field, place.owner, place.index)
         places.store(machine, target, bound, node)
     return Value(ZERO, sorts.UNKNOWN, node=node, frame=machine.frame, operator=name)
+
+
+def view(tensor: Value, sort: Sort) -> Value:
+    """The address of a tile library's tensor. Only the pointer that it was built from spells it."""
+    built_from = tensor.source
+    while built_from is not None and built_from.sort.kind != "pointer":
+        built_from = built_from.source
+    return Value(tensor.sum, sort, tensor.uses, parts=(tensor,), source=built_from)
 
 
 def point_at(machine: Machine, place: Place, address: Value, node: ir.Node) -> None:
