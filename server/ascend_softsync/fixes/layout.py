@@ -125,12 +125,11 @@ class Layout:
 
     def indent_unit(self, start: int, end: int) -> str:
         """One level of indentation, as this range has it, or else the file."""
-        for text in (self.code[start:end], self.code):
-            pairs = ((m[1] or m[3] or b"", m[2] or m[4] or b"") for m in _OPENED.finditer(text))
-            units = Counter(b[len(a) :] for a, b in pairs if a != b and b.startswith(a))
-            if units:
-                return units.most_common(1)[0][0].decode()
-        return "    "
+        return _indent_unit(self.code[start:end]) or self._usual_indent_unit
+
+    @cached_property
+    def _usual_indent_unit(self) -> str:
+        return _indent_unit(self.code) or "    "
 
     @cached_property
     def braces_below(self) -> bool:
@@ -146,6 +145,12 @@ def layout_of(text: SourceText) -> Layout:
     if text not in _LAYOUTS:
         _LAYOUTS[text] = Layout(text.data)
     return _LAYOUTS[text]
+
+
+def _indent_unit(code: bytes) -> str | None:
+    pairs = ((m[1] or m[3] or b"", m[2] or m[4] or b"") for m in _OPENED.finditer(code))
+    units = Counter(b[len(a) :] for a, b in pairs if a != b and b.startswith(a))
+    return units.most_common(1)[0][0].decode() if units else None
 
 
 def _text(data: bytes) -> str:

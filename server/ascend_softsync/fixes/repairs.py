@@ -24,7 +24,7 @@ from ascend_softsync.analysis.flow import (
 from ascend_softsync.analysis.regions import shown
 from ascend_softsync.analysis.symbols import qualified
 from ascend_softsync.diagnostics.model import Edit, Fix, Safety
-from ascend_softsync.fixes.layout import Layout
+from ascend_softsync.fixes.layout import layout_of
 from ascend_softsync.fixes.placement import CannotPlace, Placer
 from ascend_softsync.fixes.spelling import Unspellable, as_integer
 from ascend_softsync.messages import Argument, message
@@ -100,7 +100,7 @@ class Mover:
     def __init__(self, context: Context, function: ir.Function) -> None:
         self._function = function
         self._placer = Placer(context.program)
-        self._layout = Layout(context.program.text(function.path).data)
+        self._layout = layout_of(context.program.text(function.path))
         self._removals: list[Edit] = []
 
     def before(self, anchor: ir.Stmt, moved: ir.Stmt) -> None:

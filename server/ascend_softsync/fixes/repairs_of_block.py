@@ -6,7 +6,7 @@ from ascend_softsync import ir
 from ascend_softsync.analysis.program import Program
 from ascend_softsync.diagnostics.model import Edit, Fix
 from ascend_softsync.fixes import block
-from ascend_softsync.fixes.layout import CannotPlace, Layout
+from ascend_softsync.fixes.layout import CannotPlace, layout_of
 from ascend_softsync.fixes.preamble import SANITIZER
 from ascend_softsync.fixes.repairs import repair
 from ascend_softsync.messages import message
@@ -29,7 +29,7 @@ def define(program: Program, path: str, names: Collection[str], before: int) -> 
 def guard_include(program: Program, path: str, include: ir.Include) -> Fix:
     if not program.editable(path):
         raise CannotPlace(f"{path} is outside the project")
-    layout = Layout(program.text(path).data)
+    layout = layout_of(program.text(path))
     start, end = layout.line_start(include.start), layout.line_end(include.start)
     ending = layout.ending(start)
     edits = (

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from pathlib import PurePosixPath
 
 from ascend_softsync import ir
@@ -13,7 +12,7 @@ from ascend_softsync.analysis.program import Program
 from ascend_softsync.analysis.symbols import qualified
 from ascend_softsync.diagnostics.model import Diagnostic, Note
 from ascend_softsync.fixes import block, repairs_of_block
-from ascend_softsync.fixes.layout import OPENERS, Layout
+from ascend_softsync.fixes.layout import OPENERS, Layout, layout_of
 from ascend_softsync.fixes.preamble import PREFIX, SANITIZER
 from ascend_softsync.rules.emitting import say
 from ascend_softsync.rules.subject import Subject
@@ -70,13 +69,14 @@ def _is_only_included_under_guards(program: Program, path: str) -> bool:
 def _undefined(subject: Subject) -> Iterator[Diagnostic]:
     """One finding for each macro, at its first use."""
     analysis, path = subject.analysis, subject.path
-    layout = cache(lambda: Layout(subject.text.data))
     faults: dict[str, tuple[ir.Function, Span, ir.Macro | None, str]] = {}
     for function in subject.functions:
         for name, offset in _uses(analysis, function).items():
             span = Span(path, function.start + offset, function.start + offset + len(name))
             fault = None if name in faults else _fault(analysis, path, name)
-            if fault and _breaks(layout(), span, name, for_one_build=fault[0] is not None):
+            if fault and _breaks(
+                layout_of(subject.text), span, name, for_one_build=fault[0] is not None
+            ):
                 faults[name] = (function, span, *fault)
     if not faults or _may_miss_a_header(analysis.program, path):
         return
