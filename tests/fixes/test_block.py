@@ -105,7 +105,7 @@ def test_include_supplies_only_if_it_is_sure_to(text, supplied):
 
 def test_two_subsets_each_seen_twice(tmp_path):
     files = {"/a.h": CODE, "/b.h": CODE}
-    files = supply(supply(files, ["TOKEN_SET", "SAVE"], "/a.h"), ["TOKEN_WAIT", "SAVE"], "/b.h")
+    files = supply(supply(files, ["TOKEN_SET", "DRAIN"], "/a.h"), ["TOKEN_WAIT", "DRAIN"], "/b.h")
     use = "void f() { MSTX_SOFT_SYNC_TOKEN_SET(8, 1); MSTX_SOFT_SYNC_TOKEN_WAIT(8, 1); }\n"
     assert compiles(files | {"/k.cpp": '#include "a.h"\n#include "b.h"\n' * 2 + use}, tmp_path)
 

@@ -24,7 +24,7 @@ STATEMENTS = """
     TOKEN_WAIT_SEEN(gm + n++, n++, n++, n++, n++, n++);
     WHEN(n++, TOKEN_SET(WINDOW(n++, n++, n++), n++));
     FOR_EACH(i, n++, n++, CROSS_CORE_WAIT_FLAG_REPORT(EVENT_ID(n++, n++, n++), AIV_SLOT(n++)));
-    SAVE(old, AIC_SLOT(n++));
+    CROSS_CORE_WAIT_FLAG_REPORT(0, AIC_SLOT(n++));
 """
 
 
@@ -129,7 +129,10 @@ def test_slots(kernel, mix, slots):
 
 @pytest.mark.parametrize(
     ("body", "shown"),
-    [('TOKEN_SET(TODO("the first slot"), 0);', "the first slot"), ("SAVE(a, AIV_SLOT(0));", "MIX")],
+    [
+        ('TOKEN_SET(TODO("the first slot"), 0);', "the first slot"),
+        ("CROSS_CORE_WAIT_FLAG_REPORT(0, AIV_SLOT(0));", "MIX"),
+    ],
 )
 def test_placeholder_breaks_only_the_sanitizer_build(kernel, body, shown):
     path = kernel(body, mix=None)

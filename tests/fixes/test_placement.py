@@ -110,9 +110,6 @@ def test_block_comes_with_the_macros_in_use():
     ]
 
 
-SAVE = "MSTX_SOFT_SYNC_SAVE(old, x);"
-
-
 @pytest.mark.parametrize(
     ("text", "call"),
     [
@@ -127,8 +124,6 @@ SAVE = "MSTX_SOFT_SYNC_SAVE(old, x);"
         (function_of(" if (x)\n#if X\n a();\n#else\n b();\n#endif\n"), ("before", "b")),
         (function_of(" if (x) a();\n#if X\n else b();\n#endif\n"), ("after", "if")),
         (function_of(" for (int i = 0;;) {}\n"), ("after", "int")),
-        (function_of(" switch (x) {\n case 1: a();\n case 2: b();\n }\n"), ("before", "a", SAVE)),
-        (function_of(" goto out;\n a();\nout:\n b();\n"), ("before", "a", SAVE)),
     ],
 )
 def test_refused(text, call):

@@ -15,7 +15,7 @@ def test_a_header_alone_has_the_findings_of_a_whole_check(tmp_path):
     whole = Batch(Workspace([str(tmp_path)]), [str(tmp_path)]).check(fixes=True)
     assert tree.rules("op/bell.h") == ["unreported-set"]
     assert tree.workspace.check(tree / "op/bell.h", fixes=True) == whole[tree / "op/bell.h"]
-    assert sorted(tree.names(tree.workspace.files_that_matter())) == list(TWO_FILES)
+    assert sorted(tree.names(filter(None, tree.workspace.matter_steps()))) == list(TWO_FILES)
 
 
 def test_buffers_win_until_they_are_closed(tmp_path):

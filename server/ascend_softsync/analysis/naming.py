@@ -23,13 +23,6 @@ def rank_traits(name: str) -> int:
     return RANK if words & known.peer_words else RANK | OWN_RANK
 
 
-@lru_cache(maxsize=8192)
-def counts_ranks(name: str) -> bool:
-    """Whether the name is like `rankSize` or `worldSize`."""
-    known, words = vocabulary(), _words(name)
-    return bool(words & (known.rank_words | {"world"}) and words & known.count_words)
-
-
 def suggests_cards(table: str, index: str) -> bool:
     """Whether `table[index]`, by its spelling, picks a card."""
     known = vocabulary()

@@ -114,9 +114,16 @@ def _of_the_same_kit(context: Context, polls: list[Use]) -> list[Pair]:
     """A header of wait helpers that nothing here calls has its set helpers beside them."""
     if len(polls) != 1 or not _left_to_callers(polls[0]):
         return []
-    poll, pairs = polls[0], []
-    waiter = poll.flow.function
-    for function in context.program.outline(waiter.path).names.owned[waiter.owner]:
+    poll, waiter = polls[0], polls[0].flow.function
+    setters = _setters(context, waiter.path, waiter.owner)
+    return [Pair(use, poll, Match.NONE, site_of(use)) for use in setters]
+
+
+@memoised
+def _setters(context: Context, path: str, owner: str) -> list[Use]:
+    """The writes of the functions that only store what they are given, where they are told."""
+    found: list[Use] = []
+    for function in context.program.outline(path).names.owned[owner]:
         if waits_in(context, function):
             continue
         flow = flow_of(context, function)
@@ -126,9 +133,8 @@ def _of_the_same_kit(context: Context, polls: list[Use]) -> list[Pair]:
         if len(accesses) != 1 or (write := accesses[0]).kind != "write" or not write.value:
             continue
         if write.value.sum.traits & PARAMETER and not only_passes_on(flow.frame, write):
-            found = filter(_left_to_callers, addresses.uses(context, flow, write, False)[:1])
-            pairs += [Pair(use, poll, Match.NONE, site_of(use)) for use in found]
-    return pairs
+            found += filter(_left_to_callers, addresses.uses(context, flow, write, False)[:1])
+    return found
 
 
 def _left_to_callers(use: Use) -> bool:

@@ -46,7 +46,6 @@ Kind = Literal[
     "report",
     "report-struct",
     "address-of",
-    "save",
     "when",
     "for-each",
     "todo",
@@ -112,7 +111,6 @@ class Vocabulary:
     rank_windows: dict[str, str]
     buffers: frozenset[str]
     rank_words: frozenset[str]
-    own_words: frozenset[str]
     peer_words: frozenset[str]
     count_words: frozenset[str]
     window_words: frozenset[str]

@@ -121,4 +121,8 @@ def _identity(protocol: Protocol) -> str:
     text = site.function.text(ir.Node(site.node.start, site.span.end - site.function.start))
     twins = [n for n in alike if site.function.text(n).startswith(text)]
     turn = twins.index(site.node) if site.node in twins else 0
-    return f"{site.function.path}:{qualified(site.function)}:{text}:{turn}"
+    name = f"{site.function.path}:{qualified(site.function)}:{text}:{turn}"
+    # A generic helper's loop is a wait of its own at each call.
+    for call in site.chain()[1:]:
+        name += f":{qualified(call.function)}:{call.function.text(call.node)}"
+    return name

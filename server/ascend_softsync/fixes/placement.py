@@ -59,7 +59,7 @@ class Placer:
         for side in ("first", "before", "after"):
             if lines := sides.get(side):
                 target, where = _target(insertions, stmt, side)
-                _check(insertions, target, where, lines)
+                _check(insertions, target, where)
                 places.append((target, where, lines))
         for place in places:
             insertions.add(*place)
@@ -97,7 +97,7 @@ def _target(insertions: Insertions, stmt: ir.Stmt, side: Side) -> tuple[ir.Stmt,
     return stmt, side
 
 
-def _check(insertions: Insertions, stmt: ir.Stmt, side: Side, lines: Sequence[str]) -> None:
+def _check(insertions: Insertions, stmt: ir.Stmt, side: Side) -> None:
     function, layout = insertions.function, insertions.layout
     start, end = insertions.lead(stmt), function.start + stmt.end
     if side in ("inside", "last"):
@@ -114,8 +114,6 @@ def _check(insertions: Insertions, stmt: ir.Stmt, side: Side, lines: Sequence[st
             raise CannotPlace("the statement straddles an #if")
         if _follows_broken_arm(insertions, stmt):
             raise CannotPlace("in another arm of the #if this statement may be a body")
-    if "SAVE" in names_in("\n".join(lines)) and _jumped_over(insertions, stmt, side):
-        raise CannotPlace("a jump would cross the declaration")
 
 
 def _follows_broken_arm(insertions: Insertions, stmt: ir.Stmt) -> bool:
@@ -130,18 +128,3 @@ def _follows_broken_arm(insertions: Insertions, stmt: ir.Stmt) -> bool:
         return False
     turns = [directive for directive in gap if directive.word in TURNS]
     return bool(turns) and layout.compiled_together(turns[-1].end, start)
-
-
-def _jumped_over(insertions: Insertions, stmt: ir.Stmt, side: Side) -> bool:
-    """Whether a later `case` or label lies in the scope of a local declared here."""
-    scope: ir.Node | None = stmt
-    if side not in ("inside", "last"):
-        if insertions.braceless(stmt) is not None:
-            return False
-        scope = insertions.parents[stmt]
-        while scope is not None and not (isinstance(scope, ir.Block) and scope.braced):
-            if isinstance(scope, ir.Switch):
-                return scope.cases[-1].start > stmt.start
-            scope = insertions.parents[scope]
-    inside = ir.walk(scope) if scope is not None else ()
-    return any(isinstance(node, ir.Label) and node.start >= stmt.start for node in inside)

@@ -109,6 +109,9 @@ class Speller:
             return self.address(parts[0])
         if operator == "+" and value.sort.is_address and not isinstance(value.node, ir.Binary):
             return self._element(*parts)
+        if operator == "." and parts[0].sort.kind == "pointer" and value.sort is parts[0].sort:
+            # The address of a field in GM has the text of the field itself.
+            return f"&{self.text(value)}"
         try:
             return self._whole(value)
         except Unspellable:

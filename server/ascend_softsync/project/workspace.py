@@ -38,7 +38,7 @@ class Workspace:
     """Paths are identities, as `project.identity` defines them. Not safe for threads.
 
     With `wait_for_index=False` nothing reads a whole project but `index_steps`, `fix_all` and
-    `files_that_matter`. Until `indexed` holds, findings then miss what only an includer shows.
+    `matter_steps`. Until `indexed` holds, findings then miss what only an includer shows.
     """
 
     def __init__(
@@ -168,12 +168,9 @@ class Workspace:
         self._trim(seed)
         return project.has_waits(seed)
 
-    def files_that_matter(self) -> Iterator[str]:
-        """The files of the folders, and the open ones, that can have a finding or a protocol."""
-        return filter(None, self.matter_steps())
-
     def matter_steps(self) -> Iterator[str | None]:
-        """`files_that_matter`, with a None wherever a caller that must stay responsive can pause.
+        """The files of the folders, and the open ones, that can have a finding or a protocol;
+        and a None wherever a caller that must stay responsive can pause.
 
         It analyses as it goes. A file is checked fastest just after it was yielded.
         """

@@ -35,7 +35,7 @@ _ACCESSES = ("load", "store", "atomic", "cas", "signal", "wait")
 
 def call(machine: Machine, node: ir.Call, api: Api, name: str, template: tuple[str, ...]) -> Value:
     kind = api.kind
-    if kind in ("when", "for-each", "save"):
+    if kind in ("when", "for-each"):
         return _control(machine, node, api)
     values = [expressions.evaluate(machine, argument) for argument in node.arguments]
 
@@ -128,13 +128,10 @@ def _detail(machine: Machine, node: ir.Call, api: Api, template: tuple[str, ...]
 
 
 def _control(machine: Machine, node: ir.Call, api: Api) -> Value:
-    """The macros that put a report under a condition or in a loop, or keep a value for it."""
+    """The macros that put a report under a condition or in a loop."""
     arguments = node.arguments
     name = arguments[0].name if arguments and isinstance(arguments[0], ir.Name) else ""
-    if api.kind == "save" and len(arguments) == 2:
-        value = expressions.evaluate(machine, arguments[1])
-        places.store(machine, places.declare(machine, name, value.sort), value, node)
-    elif api.kind == "when" and len(arguments) == 2:
+    if api.kind == "when" and len(arguments) == 2:
         test = expressions.evaluate(machine, arguments[0])
         machine.fork(node, test, partial(expressions.evaluate, machine, arguments[1]), lambda: None)
     elif len(arguments) == 4:
