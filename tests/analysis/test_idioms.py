@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.analysis.kernels import check
+from tests.analysis.kernels import check, opened
 
 TILES = """
     using Row = GlobalTensor<int32_t, Shape<1, 1, 1, 1, 8>, Stride<8, 8, 8, 8, 1>>;
@@ -66,3 +66,23 @@ def test_a_tile_librarys_tensor_is_not_asked_for_its_address(tmp_path):
     fixes = [fix for d in check(tmp_path, kernel(TILES), fixes=True).diagnostics for fix in d.fixes]
     assert fixes
     assert not any("ADDR(flag" in edit.text for fix in fixes for edit in fix.edits)
+
+
+def test_an_offset_argument_moves_the_address_and_leaves_it_open(tmp_path):
+    body = """
+        KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
+        if (GetBlockIdx() == 0) { st_dev(7, work, 0); st_dev(2, work, 64); }
+        else { while (ld_dev(work + 16, 0) == 0) {} }
+    """
+    text = kernel(body)
+    setting, waiting = check(tmp_path, text, fixes=True).diagnostics
+    assert text[setting.span.start : setting.span.end] == "st_dev(2, work, 64)"
+    assert "`work`" in setting.message.render("en")
+    assert [fix.safety for fix in waiting.fixes] == ["template", "scopes-only"]
+
+
+@pytest.mark.parametrize(("qualifier", "count"), [("", 0), ("__aicore__", 1)])
+def test_the_hosts_library_wait_is_no_soft_sync(tmp_path, qualifier, count):
+    text = f"{qualifier} void Await(int32_t *flag) {{ aclshmem_int32_wait_until(flag, 0, 1); }}"
+    workspace, path = opened(tmp_path, text)
+    assert len(workspace.overviews(path)) == count

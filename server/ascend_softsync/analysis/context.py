@@ -113,9 +113,13 @@ class Context:
         return self._assigned[function]
 
 
+def may_be_on_device(function: ir.Function) -> bool:
+    marked = function.device or function.kernel or function.origin != "code"
+    return marked or triggers.names_memory(function.source)
+
+
 def _may_loop(_: Context, function: ir.Function) -> bool:
-    on_device = function.device or function.kernel or triggers.names_memory(function.source)
-    return (on_device or function.origin != "code") and triggers.may_loop_on_memory(function.source)
+    return may_be_on_device(function) and triggers.may_loop_on_memory(function.source)
 
 
 def _methods_named(context: Context, method: ir.Function) -> list[ir.Function]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ascend_softsync import ir
 from ascend_softsync.analysis import buffers, fields, loops, rounds, triggers
 from ascend_softsync.analysis.callers import calls_to
-from ascend_softsync.analysis.context import Context
+from ascend_softsync.analysis.context import Context, may_be_on_device
 from ascend_softsync.analysis.dependence import Dependence, Exit
 from ascend_softsync.analysis.evaluation import flow_of, sketch_of
 from ascend_softsync.analysis.evaluation.inlining import DEEPEST_CALL
@@ -78,7 +78,8 @@ def _sketcher(context: Context, function: ir.Function) -> "Finder":
 def _may_call_library(context: Context, function: ir.Function) -> bool:
     context.memo.depend_on(function)
     user = any(api.waits is not None for api in context.program.settings.api)
-    return user or triggers.may_call_library_wait(function.source)
+    # The host's functions of shmem have the names of the device's.
+    return user or (triggers.may_call_library_wait(function.source) and may_be_on_device(function))
 
 
 @memoised

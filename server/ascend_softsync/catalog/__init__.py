@@ -59,6 +59,7 @@ class Api:
 
     kind: Kind
     address: int = 0
+    offset: int | None = None  # bytes added to the address
     source: int | None = None
     value: int | None = None
     count: int | None = None

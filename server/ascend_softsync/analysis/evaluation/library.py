@@ -164,6 +164,10 @@ def _vector(machine: Machine, node: ir.Call, api: Api, values: list[Value]) -> N
 
 def _access(machine: Machine, node: ir.Call, api: Api, values: list[Value]) -> Value:
     address, value, site = values[api.address], _at(values, api.value), machine.site(node)
+    if (offset := _at(values, api.offset)) and offset.sum.terms:
+        # No expression spells this address, so a fix leaves it open.
+        uses = address.uses | offset.uses
+        address = Value(address.sum + offset.sum, address.sort, uses, parts=(address, offset))
     sort, rank = address.sort.element, _at(values, api.rank if isinstance(api.rank, int) else None)
     data = (f"{id(machine.root)}.{machine.serial()}", False)
     loaded = of(Atom("element", "*", terms.LOADED, (address.sum, ZERO), data, data))
