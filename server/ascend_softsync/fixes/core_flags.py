@@ -19,10 +19,10 @@ from ascend_softsync.analysis.terms import (
     Number,
     of,
 )
-from ascend_softsync.fixes import keys, set_side, slots, values, wait_side
+from ascend_softsync.fixes import keys, set_side, slots, unset, values, wait_side, writers
 from ascend_softsync.fixes.kernel_type import core_kind, kernel_type
 from ascend_softsync.fixes.plan import CORE, Plan, flag, macro
-from ascend_softsync.fixes.points import Point, SetPoint, WaitPoint, set_points, wait_points
+from ascend_softsync.fixes.points import Point, SetPoint, WaitPoint, all_set_points, wait_points
 from ascend_softsync.fixes.sides import access_of
 from ascend_softsync.fixes.spelling import Speller, Unspellable, as_integer, operand
 
@@ -42,12 +42,12 @@ def only_core(point: Point) -> Value | None:
 class CoreFlags:
     def __init__(self, plan: Plan, protocol: Protocol) -> None:
         self.plan, self.protocol = plan, protocol
-        self.sets = [p for side in protocol.sets for p in set_points(plan.context, side, _usable)]
+        self.sets = all_set_points(plan.context, protocol.sets, _usable)
         self.waits = [
             p for side in protocol.waits for p in wait_points(plan.context, side, _usable)
         ]
         many = any(reads_many(point.side.pairing) for point in self.waits)
-        self.rounds = values.rounds_of(self.sets, self.waits, many)
+        self.rounds = values.rounds_of(plan, self.sets, self.waits, many)
         kinds = {kernel_type(point) for point in (*self.sets, *self.waits)}
         plan.mix = None if len(kinds) != 1 or None in kinds else kinds == {"mix"}
         self.clash = False
@@ -78,6 +78,8 @@ class CoreFlags:
             return self.plan.todo("existing-key")
         if any(pair.match < Match.EXACT for pair in pairs):
             return self.plan.todo("flag-word")
+        if any(writers.are_incomplete(self.plan.context, w.pairing) for w in self.protocol.waits):
+            return self.plan.todo("other-writer")
         if any(len({poll.target for poll in point.wait.polls}) > 1 for point in self.waits):
             return self.plan.todo("which-flag")
         return self.plan.field("place", lambda: keys.pointer(speller, access))
@@ -136,6 +138,10 @@ class CoreFlags:
         consumer = CORE if self._alone(point) else plan.todo("consumer")
         slot = "AIC_SLOT" if kinds == {"aic"} else "AIV_SLOT"
 
+        one_word = self.rounds.kind == "fixed" and not (
+            reads_many(point.side.pairing) or any(one.step.adds for one in self.sets)
+        )
+
         def report(place: str, producer: str) -> str:
             known = len(kinds) == 1 and None not in kinds and self.protocol.scope == "core"
             peer = (
@@ -146,11 +152,9 @@ class CoreFlags:
             call = macro(
                 "CROSS_CORE_WAIT_FLAG_REPORT", macro("EVENT_ID", place, turn, consumer), peer
             )
-            return (
-                macro("WHEN", f"{operand(turn)} != 0", call)
-                if self.rounds.may_start_at_zero(point)
-                else call
-            )
+            if self.rounds.may_start_at_zero(point):
+                return macro("WHEN", f"{operand(turn)} != 0", call)
+            return unset.guarded(plan, point, speller, call) if one_word else call
 
         if any(one.step.adds for one in self.sets):
             count = plan.field("producer-count", partial(self._adders, point, speller))
@@ -198,7 +202,7 @@ class CoreFlags:
 
     def _round(self, point: WaitPoint, speller: Speller) -> str:
         """A wait uses its set up, so each pass needs a round of its own."""
-        if values.ends_unset(point):
+        if unset.ends(point):
             raise Unspellable
         if self.rounds.kind == "fixed":
             if not point.once():
@@ -213,17 +217,19 @@ class CoreFlags:
             for one in self.sets
         )
         if target is None or not (
-            point.once() or (in_step and values.varies(point) and len(point.step.site.loops) == 1)
+            point.once() or (in_step and values.differs_each_pass(point, target))
         ):
             raise Unspellable
-        return self.rounds.of_target(speller, target)
+        return self.rounds.of_expected(point, speller, target)
 
     def _producer(self, point: WaitPoint, speller: Speller) -> str:
         mine = [one for one in self.sets if any(p in point.side.pairing.pairs for p in one.pairs)]
         guards = [only_core(one) for one in mine]
         if guards and all(guards) and len({guard.sum for guard in guards if guard}) == 1:
             assert guards[0] is not None
-            return speller.text(guards[0])
+            text = speller.text(guards[0])
+            values.assume_shared(self.plan, point, guards[0], text)
+            return text
         own = bool(
             point.side.pairing.polls
             and point.side.pairing.polls[0].address.slots.traits & CORE_TRAIT

@@ -1,7 +1,7 @@
 """Where a side's report can stand: in its own function, or at the calls that lead there."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import combinations
 
@@ -12,6 +12,7 @@ from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.evaluation import flow_of
 from ascend_softsync.analysis.flow import (
     Access,
+    Define,
     Environment,
     Flow,
     Guard,
@@ -20,11 +21,14 @@ from ascend_softsync.analysis.flow import (
     Report,
     Site,
     Step,
+    Value,
     exclusive,
     walk,
 )
 from ascend_softsync.analysis.protocols import SetSide, WaitSide
 from ascend_softsync.analysis.sets import Pair
+from ascend_softsync.analysis.sorts import UNKNOWN
+from ascend_softsync.analysis.terms import ZERO
 from ascend_softsync.analysis.waits import Wait, finder_of
 from ascend_softsync.fixes.spelling import Speller
 
@@ -56,12 +60,35 @@ class Point:
         return next(s for s in self.flow.order if isinstance(s, Invoke) and s.site is self.site)
 
     def speller(self, environment: Environment | None = None) -> Speller:
-        step = self.outer
+        """By default for the place behind the statement."""
         if environment is None:
-            environment = (
-                step.after if isinstance(step, Loop) else getattr(step, "environment", None)
-            )
-        return Speller(self.context, self.flow, environment or {})
+            step = self.outer
+            environment = step.after if isinstance(step, Loop) else self._behind(step)
+        return Speller(self.context, self.flow, environment)
+
+    def _behind(self, step: Step) -> Environment:
+        """What is in force at the step, less what the rest of its statement changes."""
+        environment: Environment = dict(getattr(step, "environment", None) or {})
+        order, statement = self.flow.order, self.site.statement
+        for later in order[order.index(step) :]:
+            if later.site.chain()[-1].statement is not statement:
+                break
+            if isinstance(later, Define) and isinstance(later.cell, tuple):
+                environment[later.cell] = Value(ZERO, UNKNOWN)
+        return environment
+
+    def may_be_skipped(self) -> bool:
+        """Whether the statement can run without the step, as `a && Wait()` can."""
+        for node in ir.walk(self.site.statement):
+            if isinstance(node, ir.Ternary):
+                optional = [node.then, node.otherwise]
+            elif isinstance(node, ir.Binary) and node.operator in ("&&", "||"):
+                optional = [node.right]
+            else:
+                continue
+            if any(self.site.node in ir.walk(part) for part in optional):
+                return True
+        return False
 
     def reports(self, records: tuple[str, ...]) -> list[Report]:
         return reports.following(self.context, self.flow, self.step, records)
@@ -89,8 +116,16 @@ class Point:
 
     def once(self) -> bool:
         """Whether a core gets here at most once in a launch."""
+        return not self.step.site.loops and self.entered_once()
+
+    def entered_once(self) -> bool:
+        """Whether nothing but the loops of its own flow brings a core here again."""
         sites = self.ancestry()
-        return sites is not None and not any(site.loops for site in sites)
+        return (
+            sites is not None
+            and not any(site.loops for site in sites[1:])
+            and not any(_is_jumped_back_over(link) for site in sites for link in site.chain())
+        )
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -103,6 +138,30 @@ class SetPoint(Point):
 class WaitPoint(Point):
     wait: Wait
     side: WaitSide
+
+
+def _is_jumped_back_over(site: Site) -> bool:
+    if b"goto" not in site.function.source:
+        return False
+    nodes = list(ir.walk(site.function.body.block))
+    above = {n.name for n in nodes if isinstance(n, ir.Label) and n.start <= site.node.start}
+    return any(
+        isinstance(n, ir.Jump) and n.label in above and n.start >= site.node.start for n in nodes
+    )
+
+
+def all_set_points(
+    context: Context, sides: Iterable[SetSide], usable: Callable[[Point], bool]
+) -> list[SetPoint]:
+    """Without a call whose callee gets the report: a scope round the call would drop that."""
+    points = [point for side in sides for point in set_points(context, side, usable)]
+    kept = {point.site.node: point for point in points}
+    for point in points:
+        below = (site.node for site in point.step.site.chain()[:-1])
+        if (node := next((node for node in below if node in kept), None)) is not None:
+            kept[node] = replace(kept[node], pairs=(*kept[node].pairs, *point.pairs))
+            kept.pop(point.site.node, None)
+    return list(kept.values())
 
 
 def set_points(context: Context, side: SetSide, usable: Callable[[Point], bool]) -> list[SetPoint]:

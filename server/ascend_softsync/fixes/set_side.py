@@ -10,7 +10,7 @@ from ascend_softsync.analysis.fusing import fusing_of
 from ascend_softsync.analysis.terms import LOADED, VARYING
 from ascend_softsync.fixes import draining
 from ascend_softsync.fixes.placement import CannotPlace
-from ascend_softsync.fixes.plan import DRAIN, END, START, Plan
+from ascend_softsync.fixes.plan import DRAIN, END, START, Plan, macro
 from ascend_softsync.fixes.points import Point, SetPoint, WaitPoint
 
 _WORD = 8
@@ -84,6 +84,11 @@ def surround(plan: Plan, point: SetPoint, lines: Sequence[str]) -> None:
     function, statement = point.function, point.site.statement
     if not isinstance(statement, ir.Evaluate | ir.Declare) or point.step.site.function.simt:
         raise CannotPlace("the write is part of a larger statement")
+    if point.may_be_skipped():
+        lines = [
+            line if line == DRAIN else f"{macro('WHEN', plan.todo('written'), line[:-1])};"
+            for line in lines
+        ]
     if fusing_of(plan.context, function).inside(point.step):
         if lines:
             plan.placer.after(function, closing(point), *lines)

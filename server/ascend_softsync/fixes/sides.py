@@ -8,9 +8,9 @@ from ascend_softsync.analysis.candidates import crosses_cards
 from ascend_softsync.analysis.conditions import conditions, word_in
 from ascend_softsync.analysis.flow import Access, Branch, Jump, Loop, Value, walk
 from ascend_softsync.analysis.protocols import Protocol
-from ascend_softsync.fixes import keys
+from ascend_softsync.fixes import keys, writers
 from ascend_softsync.fixes.plan import Plan
-from ascend_softsync.fixes.points import Point, WaitPoint, set_points, wait_points
+from ascend_softsync.fixes.points import Point, WaitPoint, all_set_points, wait_points
 from ascend_softsync.fixes.spelling import Speller, Unspellable
 
 Namer = Callable[[Speller, Access], str]
@@ -30,9 +30,7 @@ class Sides:
         elif not self.over_mte and not real_addresses:
             namers.insert(0, keys.symmetric)
         for self.namer in namers:
-            self.sets = [
-                p for side in protocol.sets for p in set_points(plan.context, side, self._usable)
-            ]
+            self.sets = all_set_points(plan.context, protocol.sets, self._usable)
             self.waits = [
                 p for side in protocol.waits for p in wait_points(plan.context, side, self._usable)
             ]
@@ -72,6 +70,8 @@ class Sides:
                 return "unseen-set"
             if any(p.match < Match.EXACT or p.write.access.how == "posted" for p in pairing.pairs):
                 return "flag-word"
+            if writers.are_incomplete(self.plan.context, pairing):
+                return "other-writer"
         if self.windows and all(map(self._usable, self.points)):
             bases = [keys.base_of(p.context, p.flow, access_of(p).address) for p in self.points]
             if len({(base.address.root, base.address.domain, base.rest) for base in bases}) > 1:

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from functools import partial
 
 from ascend_softsync.analysis.conditions import Condition
-from ascend_softsync.analysis.flow import Access, Value
+from ascend_softsync.analysis.flow import Value
 from ascend_softsync.analysis.protocols import Protocol
 from ascend_softsync.analysis.shapes import reads_many
 from ascend_softsync.analysis.terms import COMPARISONS
-from ascend_softsync.fixes import set_side, values, wait_side
+from ascend_softsync.fixes import set_side, unset, values, wait_side, words
 from ascend_softsync.fixes.plan import Plan, macro
 from ascend_softsync.fixes.points import SetPoint, WaitPoint
 from ascend_softsync.fixes.sides import Sides, access_of
-from ascend_softsync.fixes.spelling import Speller, Unspellable, operand
+from ascend_softsync.fixes.spelling import Speller, Unspellable
 
 _OPERATORS = {"==": "EQ", "!=": "NE", ">": "GT", ">=": "GE", "<": "LT", "<=": "LE"}
 
@@ -31,7 +31,7 @@ def plain_signals(plan: Plan, protocol: Protocol) -> None:
             continue
         speller, value = point.speller(), values.stored(point) if offset == 0 else None
         value = value or _as_awaited(point, sides.waits)
-        text = plan.field("value", partial(_widened, speller, value, point.step))
+        text = plan.field("value", partial(_widened, sides, speller, value))
         report = macro("SIGNAL_SET_REPORT", sides.place(speller, point.step), text)
         set_side.surround(plan, point, [*set_side.drain_lines(plan, point), f"{report};"])
     for wait in sides.waits:
@@ -47,12 +47,7 @@ def is_set_once(sides: Sides) -> bool:
     written = value.sum.constant if value else None
     for point in sides.waits:
         wanted = values.expected(point)
-        if (
-            len(wanted) != 1
-            or point.side.pairing.resets
-            or values.ends_unset(point)
-            or written is None
-        ):
+        if len(wanted) != 1 or point.side.pairing.resets or unset.ends(point) or written is None:
             return False
         target = wanted[0][1].sum.constant
         if (
@@ -61,7 +56,7 @@ def is_set_once(sides: Sides) -> bool:
             or not COMPARISONS[wanted[0][0]](written, target)
         ):
             return False
-    types = {access_of(point).address.sort.element for point in sides.points}
+    types = {words.word_of(point.context, access_of(point)) for point in sides.points}
     return len(types) == 1 and not types.pop().is_float and values.word_offset(sides.waits) == 0
 
 
@@ -74,24 +69,25 @@ def _as_awaited(point: SetPoint, waits: Sequence[WaitPoint]) -> Value | None:
     return value if value and any(value.sum == target.sum for target in targets) else None
 
 
-def _widened(speller: Speller, value: Value | None, access: Access) -> str:
-    if value is None or access.address.sort.element.is_float:
+def _widened(sides: Sides, speller: Speller, value: Value | None) -> str:
+    """In one type on both sides: the library's, where that reports one of them."""
+    accesses = sorted(map(access_of, sides.points), key=lambda access: not access.reported)
+    types = [words.word_of(speller.context, access) for access in accesses]
+    if value is None or any(word.is_float for word in types):
         raise Unspellable
-    return values.narrowed(speller.text(value), value, access.address.sort.element)
+    text = speller.text(value)
+    mixed = len({word.size for word in types}) > 1 and value.sum.constant not in range(128)
+    if mixed or words.may_be_cut(value, types[0]):
+        sides.plan.assume("fits", value=text)
+    return words.narrowed(text, value, types[0])
 
 
 def _plain_wait(sides: Sides, point: WaitPoint, speller: Speller, _: list[Condition]) -> list[str]:
     plan, wanted, poll = sides.plan, values.expected(point), point.wait.polls[0]
-    if len(wanted) != 1 or values.ends_unset(point) or reads_many(point.side.pairing):
+    if len(wanted) != 1 or unset.ends(point) or reads_many(point.side.pairing):
         comparison = value = plan.todo("exit-condition")
     else:
         comparison = f"Sanitizer::CompareOp::{_OPERATORS[wanted[0][0]]}"
-        value = plan.field("exit-condition", partial(_widened, speller, wanted[0][1], poll))
+        value = plan.field("exit-condition", partial(_widened, sides, speller, wanted[0][1]))
     report = macro("SIGNAL_WAIT_REPORT", sides.place(speller, poll), comparison, value)
-    # The zero that a flag starts with was never reported.
-    known = (
-        len(wanted) != 1
-        or wanted[0][1].sum.constant is not None
-        or wanted[0][0] not in ("==", ">=")
-    )
-    return [report if known else macro("WHEN", f"{operand(value)} != 0", report)]
+    return [unset.guarded(plan, point, speller, report) if len(wanted) == 1 else report]

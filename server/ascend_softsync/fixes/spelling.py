@@ -73,6 +73,16 @@ def as_integer(address: str) -> str:
     )
 
 
+def is_field(address: Value) -> bool:
+    """Whether this is the address of a field in GM, which has the text of the field itself."""
+    return (
+        address.cell is None
+        and address.operator == "."
+        and address.parts[0].sort.kind == "pointer"
+        and address.sort is address.parts[0].sort
+    )
+
+
 class Speller:
     """For one point in the function of `flow`, where `environment` is in force."""
 
@@ -109,9 +119,8 @@ class Speller:
             return self.address(parts[0])
         if operator == "+" and value.sort.is_address and not isinstance(value.node, ir.Binary):
             return self._element(*parts)
-        if operator == "." and parts[0].sort.kind == "pointer" and value.sort is parts[0].sort:
-            # The address of a field in GM has the text of the field itself.
-            return f"&{self.text(value)}"
+        if is_field(value):
+            return self._field(value)
         try:
             return self._whole(value)
         except Unspellable:
@@ -129,6 +138,15 @@ class Speller:
         if element not in vocabulary().sizes:
             raise Unspellable
         return f"(__gm__ {element} *){operand(self.address(value))}"
+
+    def _field(self, value: Value) -> str:
+        cls, node = value.sort.element.cls, value.node
+        if cls and isinstance(node, ir.Member):
+            # A bit-field has no address.
+            width = rb"\b%s\s*:\s*\w+\s*[;,]" % re.escape(node.name.encode())
+            if re.search(width, self.context.program.text(cls.path).data):
+                raise Unspellable
+        return f"&{self.text(value)}"
 
     def _whole(self, value: Value) -> str:
         text = self.text(value)

@@ -7,8 +7,8 @@ from ascend_softsync.analysis.conditions import Condition
 from ascend_softsync.analysis.flow import Access, Loop
 from ascend_softsync.analysis.protocols import Protocol
 from ascend_softsync.analysis.shapes import reads_many
-from ascend_softsync.analysis.terms import ONE, RANK, RANK_COUNT
-from ascend_softsync.fixes import keys, set_side, slots, values, wait_side
+from ascend_softsync.analysis.terms import CORE, LOADED, ONE, OWN_RANK, RANK, RANK_COUNT
+from ascend_softsync.fixes import keys, set_side, slots, unset, values, wait_side
 from ascend_softsync.fixes.plan import Plan, macro
 from ascend_softsync.fixes.points import Point, SetPoint, WaitPoint
 from ascend_softsync.fixes.sides import Sides, access_of, arrived_branch, speller_at
@@ -26,6 +26,7 @@ class Tokens:
             reads_many(point.side.pairing) for point in sides.waits if not arrived_branch(point)
         )
         self.rounds = values.rounds_of(
+            plan,
             sides.sets,
             sides.waits,
             many,
@@ -95,14 +96,14 @@ class Tokens:
         return [*set_side.drain_lines(plan, point), f"{report};"]
 
     def _counts_ranks(self) -> bool:
-        """Whether every card adds one, once, and the wait is for as many as there are cards."""
+        """Whether every card adds one, once, to the same card, and the wait is for them all."""
         sets, waits = self.sides.sets, self.sides.waits
         if len(sets) != 1 or not sets[0].once() or not sets[0].step.rank:
             return False
         added, context = sets[0].step.value, self.plan.context
         selective = any(
             fields.expand(context, test.sum).traits & RANK for test, _ in sets[0].guards()
-        )
+        ) or fields.expand(context, sets[0].step.rank.sum).traits & (OWN_RANK | CORE | LOADED)
         wanted = [
             (c, fields.expand(context, t.sum)) for wait in waits for c, t in values.expected(wait)
         ]
@@ -142,14 +143,16 @@ class Tokens:
         if self.rounds.kind == "value":
             return [self._wait_for_value(point, speller, ended, place)]
         turn = self.toggles.get(point, "0")
-        if values.ends_unset(point) or (
+        if unset.ends(point) or (
             values.varies(point) and not self.toggles and not self.rounds.known
         ):
             turn = plan.todo("round")
         elif values.varies(point) and any(total.constant is None for total in self.rounds.known):
             plan.assume("never-unset")
-        if not reads_many(point.side.pairing) or self.sides.doubt:
+        if self.sides.doubt:
             return [macro("TOKEN_WAIT", place, turn)]
+        if not reads_many(point.side.pairing):
+            return [unset.guarded(plan, point, speller, macro("TOKEN_WAIT", place, turn))]
         try:
             polled = slots.polled(point, speller)
             if slots.all_awaited(point, polled):
@@ -184,7 +187,7 @@ class Tokens:
         self, point: WaitPoint, speller: Speller, ended: list[Condition], place: str
     ) -> str:
         try:
-            if values.ends_unset(point) and all(c == "==" for c, _ in values.expected(point)):
+            if unset.ends(point) and all(c == "==" for c, _ in values.expected(point)):
                 raise Unspellable
             turn, may_be_zero = self.rounds.of_wait(point, speller, ended)
         except Unspellable:

@@ -9,17 +9,21 @@ from ascend_softsync.analysis.conditions import Condition, conditions, outcome, 
 from ascend_softsync.analysis.flow import Define, Value, inner, walk
 from ascend_softsync.analysis.sorts import Sort
 from ascend_softsync.analysis.terms import (
-    COMPARISONS,
+    CORE,
     LOADED,
+    OWN_RANK,
     PARAMETER,
+    RANK,
     VARYING,
     Number,
     Sum,
     number,
+    of,
 )
-from ascend_softsync.catalog import vocabulary
-from ascend_softsync.fixes.points import SetPoint, WaitPoint
-from ascend_softsync.fixes.spelling import Speller, Unspellable, operand
+from ascend_softsync.fixes import words
+from ascend_softsync.fixes.plan import Plan
+from ascend_softsync.fixes.points import Point, SetPoint, WaitPoint
+from ascend_softsync.fixes.spelling import Speller, Unspellable
 
 
 def stored(point: SetPoint, offset: Number = 0) -> Value | None:
@@ -79,6 +83,7 @@ def word_offset(waits: Sequence[WaitPoint]) -> Number | None:
 class Rounds:
     """`value`: each use of the flag is named by what is written. `fixed`: all are named alike."""
 
+    plan: Plan
     kind: Literal["value", "fixed"]
     values: dict[SetPoint, Value]
     element: Sort
@@ -89,18 +94,31 @@ class Rounds:
 
     def matching(self, point: WaitPoint) -> Value | None:
         """The wait's own target, if a set writes that same expression."""
-        # A set that skips rounds need not write the very number that `>=` asks for.
-        guards = (
+        for comparison, target in expected(point):
+            total = fields.expand(point.context, target.sum)
+            if (
+                total in self.known
+                and total.terms
+                and (comparison == "==" or (comparison == ">=" and self._never_passed_over(total)))
+            ):
+                return target
+        return None
+
+    def _never_passed_over(self, total: Sum) -> bool:
+        """Whether a flag that has reached this number was given this very number."""
+        tests = (
             fields.expand(p.context, test.sum)
             for p in self.values
             for test, _ in p.step.site.guards
         )
-        allowed = (
-            ("==",) if any(test.traits & (VARYING | LOADED) for test in guards) else ("==", ">=")
-        )
-        options = [target for comparison, target in expected(point) if comparison in allowed]
-        sums = ((target, fields.expand(point.context, target.sum)) for target in options)
-        return next((target for target, total in sums if total in self.known and total.terms), None)
+        # A set may skip rounds, and a core's or a card's own number is another at the set.
+        if total.traits & (CORE | RANK | OWN_RANK) or any(
+            test.traits & (VARYING | LOADED) for test in tests
+        ):
+            return False
+        same = [p for p, v in self.values.items() if fields.expand(p.context, v.sum) == total]
+        others = (point for point in self.values if point not in same)
+        return all(any(_comes_first(one, other) for one in same) for other in others)
 
     def of_wait(
         self, point: WaitPoint, speller: Speller, ended: list[Condition]
@@ -112,9 +130,8 @@ class Rounds:
         exact = all(comparison == "==" for comparison, _ in options)
         if exact and (same or len(options) == 1):
             target = same or options[0][1]
-            return self._narrowed(
-                speller.text(target), target
-            ), same is None and not target.sum.constant
+            zero = self.may_start_at_zero(point) if same else not target.sum.constant
+            return self.of_target(speller, target), zero
         try:
             seen = {self._narrowed(speller.last(c.reading.value), c.reading.value) for c in ended}
             if len(seen) != 1:
@@ -127,35 +144,48 @@ class Rounds:
                 not speller.buffers and not all(c.reading.poll.how != "copy" for c in ended)
             ):
                 raise
-            return self._narrowed(speller.text(same), same), self.may_start_at_zero(point)
+            return self.of_expected(point, speller, same), self.may_start_at_zero(point)
 
     def may_start_at_zero(self, point: WaitPoint) -> bool:
-        """Whether `>=` may be asked for zero, which it grants before any set."""
-        targets = [target.sum for comparison, target in expected(point) if comparison == ">="]
-        return self.kind == "value" and any(total.terms.get((), 0) < 1 for total in targets)
+        """Whether the wait may be for zero, which the flag is before any set."""
+        totals = [
+            fields.expand(point.context, target.sum)
+            for comparison, target in expected(point)
+            if comparison in ("==", ">=")
+        ]
+        return self.kind == "value" and any(
+            not total.constant and total.terms.get((), 0) < 1 for total in totals
+        )
+
+    def of_expected(self, point: WaitPoint, speller: Speller, target: Value) -> str:
+        """Only a test for equality proves that the set had the waiter's number."""
+        if any(comparison != "==" for comparison, _ in expected(point)):
+            assume_shared(self.plan, point, target, speller.text(target))
+        return self.of_target(speller, target)
 
     def of_target(self, speller: Speller, target: Value) -> str:
         return self._narrowed(speller.text(target), target)
 
     def _narrowed(self, text: str, value: Value) -> str:
-        return narrowed(text, value, self.element)
+        if words.may_be_cut(value, self.element):
+            self.plan.assume("fits", value=text)
+        return words.narrowed(text, value, self.element)
 
 
-def narrowed(text: str, value: Value, element: Sort) -> str:
-    """The value as the flag holds it, so that both sides widen its bits in the same way."""
-    known = value.sum.constant
-    fits = known is not None and 0 <= known < 2 ** (8 * element.size - 1)
-    if (
-        fits
-        or value.sort.name == element.name
-        or element.size == 8
-        or element.name not in vocabulary().sizes
-    ):
-        return text
-    return f"({element.name}){operand(text)}"
+def _comes_first(one: SetPoint, other: SetPoint) -> bool:
+    """Whether `other` writes its word only after `one` has."""
+    first, second = one.step.site, other.step.site
+    return (
+        one.flow is other.flow
+        and one.step.target == other.step.target
+        and first.loops == second.loops
+        and first.guards == second.guards[: len(first.guards)]
+        and one.flow.order.index(one.step) < one.flow.order.index(other.step)
+    )
 
 
 def rounds_of(
+    plan: Plan,
     sets: Sequence[SetPoint],
     waits: Sequence[WaitPoint],
     many: bool,
@@ -165,25 +195,17 @@ def rounds_of(
     offset = word_offset(waits)
     found = {point: stored(point, offset) if offset is not None else None for point in sets}
     values = {point: value for point, value in found.items() if value}
-    elements = [p.step.address.sort.element for p in sets]
-    elements += [poll.address.sort.element for p in waits for poll in p.wait.polls]
+    accesses = [*(p.step for p in sets), *(poll for p in waits for poll in p.wait.polls)]
+    elements = [words.word_of(plan.context, access) for access in accesses]
     alike = len({(element.size, element.is_float) for element in elements}) == 1
+    alike = alike and all(words.is_whole(c.reading) for p in waits for c in conditions(p.wait))
     known = frozenset(fields.expand(p.context, value.sum) for p, value in values.items())
     by_value = len(values) == len(sets) and alike and not many and all(map(sees, waits))
     # One constant names nothing, nor do several that a wait does not tell apart.
     constant = all(total.constant is not None for total in known)
     if constant and (len(known) == 1 or not all(map(expected, waits))):
         by_value = False
-    return Rounds("value" if by_value and sets else "fixed", values, elements[0], known)
-
-
-def ends_unset(point: WaitPoint) -> bool:
-    """Whether a flag that is still zero may end the wait, with no set to match."""
-    for comparison, target in expected(point):
-        total = fields.expand(point.context, target.sum)
-        if total.constant is not None and COMPARISONS[comparison](0, total.constant):
-            return True
-    return False
+    return Rounds(plan, "value" if by_value and sets else "fixed", values, elements[0], known)
 
 
 def varies(point: WaitPoint) -> bool:
@@ -192,3 +214,43 @@ def varies(point: WaitPoint) -> bool:
     return not point.once() and any(
         total.traits & (VARYING | PARAMETER | LOADED) for total in totals
     )
+
+
+def differs_each_pass(point: WaitPoint, target: Value) -> bool:
+    """Whether the target follows a counter that moves one way between any two passes."""
+    site = point.step.site
+    if len(site.loops) != 1 or not point.entered_once():
+        return False
+    loop = site.loops[0]
+    moving = [p for p in target.sum.terms if any(a.traits & (VARYING | LOADED) for a in p)]
+    counters = [atom for product in moving for atom in product if atom in loop.counters]
+    within = {a for p in moving for a in p if a not in counters for a in of(a).atoms(VARYING)}
+    if len(counters) != 1 or not within.isdisjoint(loop.counters):
+        return False
+    if any(atom.traits & LOADED for product in moving for atom in product):
+        return False
+    cell = loop.counters[counters[0]]
+    moves = [s for s in walk(inner(loop)) if isinstance(s, Define) and s.cell == cell]
+    if len(moves) != 1 or (delta := moves[0].delta) is None:
+        return False
+    # A loop that ends on its counter cannot have a step of zero.
+    steps = delta.sum.constant or (loop.test is not None and cell in loop.test.uses)
+    at = moves[0].site
+    return bool(steps) and at.loops == site.loops and at.guards == site.guards[: len(at.guards)]
+
+
+def assume_shared(plan: Plan, point: Point, value: Value, text: str) -> None:
+    """For a value that the set and the wait each compute: says so if the two could differ."""
+    total = fields.expand(point.context, value.sum)
+    if not _is_shared(total):
+        plan.assume("same-number", value=text)
+
+
+def _is_shared(total: Sum) -> bool:
+    """Whether it is made of constants, counters and the arguments of the kernel alone."""
+    for product in total.terms:
+        for atom in product:
+            private = atom.kind == "field" or (atom.kind == "parameter" and not atom.data[0].kernel)
+            if private or atom.traits & LOADED or not all(map(_is_shared, atom.arguments)):
+                return False
+    return True

@@ -39,7 +39,21 @@ Reporter = Callable[[Speller, list[Condition]], Sequence[str]]
 
 
 def surround(plan: Plan, point: WaitPoint, reporter: Reporter | None) -> None:
-    """Without a reporter only the scope is placed."""
+    """Without a reporter only the scope is placed. With one, the wait must get its report."""
+    reported = False
+
+    def noting(speller: Speller, ended: list[Condition]) -> Sequence[str]:
+        nonlocal reported
+        calls = reporter(speller, ended) if reporter else ()
+        reported = reported or bool(calls)
+        return calls
+
+    _surround(plan, point, noting if reporter else None)
+    if reporter and not reported:
+        raise CannotPlace("no way out of the wait can have its report")
+
+
+def _surround(plan: Plan, point: WaitPoint, reporter: Reporter | None) -> None:
     function, statement, loop = point.function, point.site.statement, point.step
     if point.step.site.function.simt:
         raise CannotPlace("a fuse scope is per core, not per thread")
@@ -174,14 +188,19 @@ def _report_after_scope(plan: Plan, point: WaitPoint, reporter: Reporter | None)
         plan.placer.after(point.function, closing(point), *lines_after(plan, point, reporter))
 
 
+def _exits(point: WaitPoint) -> list[Exit]:
+    """Without the condition of a `while (true)`."""
+    step = point.step
+    endless = isinstance(step, Loop) and step.test and step.test.sum.constant
+    return [way for way in point.wait.exits if way.jump or not endless]
+
+
 def _report_exits(
     plan: Plan, point: WaitPoint, reporter: Reporter | None, close: list[str]
 ) -> None:
     function, loop = point.function, point.step
     assert isinstance(loop, Loop)
-    ways = [
-        way for way in point.wait.exits if way.jump or not (loop.test and loop.test.sum.constant)
-    ]
+    ways = _exits(point)
     falling = [way for way in ways if way.jump is None or way.jump.keyword == "break"]
     leaving = [way for way in ways if way not in falling]
     lines = _strictly(plan, lambda: _lines(plan, point, reporter, falling, loop.after, False))
@@ -209,9 +228,7 @@ def _strictly(plan: Plan, attempt: Callable[[], list[str]]) -> list[str] | None:
 
 
 def _after(plan: Plan, point: WaitPoint, reporter: Reporter | None, ways: list[Exit]) -> list[str]:
-    step = point.step
-    if isinstance(step, Loop) and step.test and step.test.sum.constant:
-        ways = [way for way in ways if way.jump]
+    ways = [way for way in ways if way in _exits(point)]
     return _lines(plan, point, reporter, ways, point.speller().environment, True)
 
 
@@ -225,13 +242,16 @@ def _lines(
 ) -> list[str]:
     """The reports for a place that these ways out lead to."""
     outcomes = {outcome(point.wait, way) for way in ways}
-    if reporter is None or outcomes == {"gave-up"} or (not ways and not point.wait.library):
+    if reporter is None or (not ways and not point.wait.library):
+        return []
+    # Where every way out looks like a timeout, one of them is not, and only the user knows which.
+    if outcomes == {"gave-up"} and any(outcome(point.wait, w) != "gave-up" for w in _exits(point)):
         return []
     speller = point.speller(environment)
     speller.buffers = buffers
     ended = [condition for condition in conditions(point.wait) if condition.way in ways]
     calls = reporter(speller, ended)
-    if _may_skip(point):
+    if _may_skip(point) or point.may_be_skipped():
         calls = [macro("WHEN", plan.todo("polled"), call) for call in calls]
     elif outcomes - {"arrived"}:
         success = plan.field("success", lambda: _success(speller, ended))

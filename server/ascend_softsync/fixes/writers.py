@@ -1,0 +1,41 @@
+"""Whether something that gets no report may end a wait in place of its sets."""
+
+from ascend_softsync.analysis import addresses, writes
+from ascend_softsync.analysis.addresses import Match, Use
+from ascend_softsync.analysis.context import Context
+from ascend_softsync.analysis.sets import Pairing
+from ascend_softsync.analysis.terms import VARYING
+
+
+def are_incomplete(context: Context, pairing: Pairing) -> bool:
+    return _polls_elsewhere(pairing) or (pairing.rivals and _has_scalar_rival(context, pairing))
+
+
+def _polls_elsewhere(pairing: Pairing) -> bool:
+    """Whether the poll picks one of several words, and no set's address can move with it."""
+    picks = any(
+        atom.kind == "choice"
+        for poll in pairing.polls
+        for atom in poll.address.slots.atoms(VARYING)
+    )
+    return (
+        picks
+        and bool(pairing.pairs)
+        and not any(pair.write.address.slots.terms for pair in pairing.pairs)
+    )
+
+
+def _has_scalar_rival(context: Context, pairing: Pairing) -> bool:
+    """A store to the very word that is neither a set nor a reset, such as the first of a chain."""
+    known = {use.access.site.node for use in (*(p.write for p in pairing.pairs), *pairing.resets)}
+
+    def rivals(write: Use, poll: Use) -> bool:
+        return (
+            write.access.site.node not in known
+            and write.access.how != "copy"
+            and write.address.offset == poll.address.offset
+            and addresses.match(write, poll) == Match.EXACT
+        )
+
+    near = writes.near(context, pairing.polls, far=False)
+    return any(rivals(write, poll) for write in near for poll in pairing.polls)
