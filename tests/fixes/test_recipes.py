@@ -16,6 +16,12 @@ def sandbox_of(kernel, folder):
     return sandbox, sandbox.root / kernel.relative_to(HERE)
 
 
+def reports_a_wait(path):
+    """Or has the library do so. The definitions of the macros come before `using`."""
+    code = path.read_text().partition("using namespace")[2]
+    return re.search(r"SYNC_\w*(WAIT|BARRIER)|aclshmem_signal_wait_until", code) is not None
+
+
 def run_soundly(path):
     """No report may be lost or blocked, and no scope may invent a hazard within a core."""
     runs = verdicts(path)
@@ -55,6 +61,8 @@ def test_trap(kernel, tmp_path):
     assert sandbox.diagnostics(), "the kernel's sync was not found"
     if applied := sandbox.apply_first_fixes(only=(*COMPLETE, "scopes-only")):
         print(*(f"{fix.safety}: {fix.title.render()}" for fix in applied), sep="\n")
+        if any(fix.safety in COMPLETE for fix in applied):
+            assert reports_a_wait(path), "a complete fix reports only the set"
         excuse = header(kernel).get("unless")
         if excuse and any(f.safety == "review" and excuse in f.title.render() for f in applied):
             return
@@ -75,6 +83,19 @@ def test_scopes_alone_lose_nothing(kernel, tmp_path):
     for verdict in verdicts(path):
         assert (verdict.scope_faults if blocked else verdict.faults) == []
         assert verdict.intra.hazards == []
+
+
+@pytest.mark.parametrize("same_text", [False, True])
+def test_each_call_of_a_generic_helper_has_a_fix_of_its_own(same_text, tmp_path):
+    sandbox, path = sandbox_of(HERE / "recipes/generic_wait.cpp", tmp_path)
+    if same_text:
+        call = r"Wait\((\(__gm__ int32_t \*\)p.ng)\);"
+        path.write_text(re.sub(call, r"auto flag = \1; Wait(flag);", path.read_text()))
+        sandbox.reopen()
+    assert [fix.safety for fix in sandbox.fixes().values()].count("safe") == 2
+    assert sandbox.fix_all()
+    assert sandbox.diagnostics() == []
+    assert not any(map(hazards, run_soundly(path)))
 
 
 @pytest.mark.parametrize("configuration", ["", 'macro-header = "common/soft_sync.h"'])

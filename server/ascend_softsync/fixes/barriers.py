@@ -6,7 +6,7 @@ from ascend_softsync.analysis import fields
 from ascend_softsync.analysis.conditions import Condition
 from ascend_softsync.analysis.protocols import Protocol
 from ascend_softsync.analysis.terms import CORE_COUNT, ONE, RANK_COUNT, SLOT
-from ascend_softsync.fixes import draining, set_side, slots, values, wait_side
+from ascend_softsync.fixes import draining, scans, set_side, slots, values, wait_side
 from ascend_softsync.fixes.core_flags import only_core
 from ascend_softsync.fixes.kernel_type import core_kind, kernel_type
 from ascend_softsync.fixes.plan import CORE, Plan, flag, macro
@@ -69,13 +69,22 @@ def _scanned(plan: Plan, arrival: SetPoint, point: WaitPoint, speller: Speller) 
     own_slot = list((pair.write.address.offset - pair.poll.address.offset).terms)
     if [[atom.name for atom in product] for product in own_slot] != [["core"]]:
         raise Unspellable
-    if bound := slots.scan_bound(point):
-        text, total = speller.text(bound), bound.sum
+    if scan := scans.scan_of(point):
+        apart = (pair.write.address.offset - pair.poll.address.offset).terms[own_slot[0]]
+        if scan.strides() - {apart}:
+            raise Unspellable
+        polled = slots.Slots(speller.text(scan.bound), str(apart), scan.bound.sum)
     else:
         polled = slots.polled(point, speller)
-        if not slots.all_awaited(point, polled):
-            raise Unspellable
-        text, total = polled.count, polled.total
+    counted = slots.all_awaited(point, polled)
+    if not scan and not counted:
+        raise Unspellable
+    proven = (scan and scan.can_veto(point)) or (
+        counted and slots.is_full_total(point, polled, [values.stored(arrival)])
+    )
+    if not proven:
+        plan.assume("participants", count=polled.count)
+    text, total = polled.count, polled.total
     total = fields.expand(plan.context, total)
     if total.traits & SLOT:
         raise Unspellable

@@ -5,6 +5,7 @@ from functools import partial
 from ascend_softsync.analysis import fields, reports
 from ascend_softsync.analysis.addresses import Match
 from ascend_softsync.analysis.addresses import pitch as pitch_of
+from ascend_softsync.analysis.callers import calls_to
 from ascend_softsync.analysis.conditions import Condition
 from ascend_softsync.analysis.flow import Access, Value, exclusive
 from ascend_softsync.analysis.protocols import Protocol
@@ -19,7 +20,7 @@ from ascend_softsync.analysis.terms import (
     Number,
     of,
 )
-from ascend_softsync.fixes import keys, set_side, slots, unset, values, wait_side, writers
+from ascend_softsync.fixes import keys, set_side, sharing, slots, unset, values, wait_side, writers
 from ascend_softsync.fixes.kernel_type import core_kind, kernel_type
 from ascend_softsync.fixes.plan import CORE, Plan, flag, macro
 from ascend_softsync.fixes.points import Point, SetPoint, WaitPoint, all_set_points, wait_points
@@ -37,6 +38,13 @@ def only_core(point: Point) -> Value | None:
                 if left == of(CORE_INDEX) and not right.traits & SLOT:
                     return other
     return None
+
+
+def state_entry(plan: Plan, point: Point) -> None:
+    """A report that must not be repeated, below a function whose callers are not in sight."""
+    top = (point.ancestry() or [point.step.site])[-1].chain()[-1].function
+    if not top.kernel and not calls_to(plan.context, top).calls:
+        plan.assume("called-once", name=top.name)
 
 
 class CoreFlags:
@@ -171,6 +179,8 @@ class CoreFlags:
                 pitch_of(self.sets[0].pairs[0].write.address),
             ):
                 raise Unspellable
+            if not slots.is_full_total(point, polled, [values.stored(one) for one in self.sets]):
+                plan.assume("every-slot")
             count, at = polled.count, f"{as_integer(place)} + mstxSlot * {polled.stride}"
             return [macro("FOR_EACH", "mstxSlot", "0", count, report(at, _plus("mstxSlot", first)))]
         except Unspellable:
@@ -204,6 +214,7 @@ class CoreFlags:
         """A wait uses its set up, so each pass needs a round of its own."""
         if unset.ends(point):
             raise Unspellable
+        state_entry(self.plan, point)
         if self.rounds.kind == "fixed":
             if not point.once():
                 raise Unspellable
@@ -217,7 +228,7 @@ class CoreFlags:
             for one in self.sets
         )
         if target is None or not (
-            point.once() or (in_step and values.differs_each_pass(point, target))
+            point.once() or (in_step and sharing.differs_each_pass(point, target))
         ):
             raise Unspellable
         return self.rounds.of_expected(point, speller, target)
@@ -228,7 +239,7 @@ class CoreFlags:
         if guards and all(guards) and len({guard.sum for guard in guards if guard}) == 1:
             assert guards[0] is not None
             text = speller.text(guards[0])
-            values.assume_shared(self.plan, point, guards[0], text)
+            sharing.assume_shared(self.plan, point, guards[0], text)
             return text
         own = bool(
             point.side.pairing.polls

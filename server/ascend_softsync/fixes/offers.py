@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ascend_softsync import ir
 from ascend_softsync.analysis.context import Context
+from ascend_softsync.analysis.flow import Site
 from ascend_softsync.analysis.protocols import Protocol, WaitSide
 from ascend_softsync.analysis.symbols import qualified
 from ascend_softsync.diagnostics.model import Fix
@@ -117,12 +118,15 @@ def _scopes_only(plan: Plan, protocol: Protocol) -> None:
 def _identity(protocol: Protocol) -> str:
     """Its first wait, named in a way that edits elsewhere leave alone."""
     site = protocol.waits[0].site
+    name = f"{site.function.path}:{_named(site)}"
+    # A generic helper's loop is a wait of its own at each call.
+    return ":".join([name, *map(_named, site.chain()[1:])])
+
+
+def _named(site: Site) -> str:
+    """Its function, its text, and how many with that text come before it."""
     alike = [n for n in ir.walk(site.function.body.block) if type(n) is type(site.node)]
     text = site.function.text(ir.Node(site.node.start, site.span.end - site.function.start))
     twins = [n for n in alike if site.function.text(n).startswith(text)]
     turn = twins.index(site.node) if site.node in twins else 0
-    name = f"{site.function.path}:{qualified(site.function)}:{text}:{turn}"
-    # A generic helper's loop is a wait of its own at each call.
-    for call in site.chain()[1:]:
-        name += f":{qualified(call.function)}:{call.function.text(call.node)}"
-    return name
+    return f"{qualified(site.function)}:{text}:{turn}"

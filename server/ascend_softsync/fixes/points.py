@@ -30,6 +30,7 @@ from ascend_softsync.analysis.sets import Pair
 from ascend_softsync.analysis.sorts import UNKNOWN
 from ascend_softsync.analysis.terms import ZERO
 from ascend_softsync.analysis.waits import Wait, finder_of
+from ascend_softsync.fixes.repetition import repeats_unseen
 from ascend_softsync.fixes.spelling import Speller
 
 _MOST_CALLS = 12
@@ -124,7 +125,9 @@ class Point:
         return (
             sites is not None
             and not any(site.loops for site in sites[1:])
-            and not any(_is_jumped_back_over(link) for site in sites for link in site.chain())
+            and not any(
+                repeats_unseen(self.context, link) for site in sites for link in site.chain()
+            )
         )
 
 
@@ -138,16 +141,6 @@ class SetPoint(Point):
 class WaitPoint(Point):
     wait: Wait
     side: WaitSide
-
-
-def _is_jumped_back_over(site: Site) -> bool:
-    if b"goto" not in site.function.source:
-        return False
-    nodes = list(ir.walk(site.function.body.block))
-    above = {n.name for n in nodes if isinstance(n, ir.Label) and n.start <= site.node.start}
-    return any(
-        isinstance(n, ir.Jump) and n.label in above and n.start >= site.node.start for n in nodes
-    )
 
 
 def all_set_points(

@@ -64,9 +64,8 @@ class Sides:
             pairing = wait.pairing
             if len({poll.target for poll in pairing.wait.polls}) > 1:
                 return "which-flag"
-            answered = {p.poll.calls for p in pairing.pairs if crosses_cards(p.write, p.poll)}
-            needed = {poll.calls for poll in pairing.polls if not poll.open}
-            if not answered or (() not in answered and needed - answered):
+            remote = [pair for pair in pairing.pairs if crosses_cards(pair.write, pair.poll)]
+            if writers.leave_a_call_out(pairing, remote):
                 return "unseen-set"
             if any(p.match < Match.EXACT or p.write.access.how == "posted" for p in pairing.pairs):
                 return "flag-word"

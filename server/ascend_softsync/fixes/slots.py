@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from ascend_softsync.analysis import fields
 from ascend_softsync.analysis.addresses import pitch
 from ascend_softsync.analysis.conditions import alternatives
-from ascend_softsync.analysis.flow import Access, Loop, Value, inner, walk
-from ascend_softsync.analysis.terms import ONE, Number, Sum
+from ascend_softsync.analysis.flow import Access, Value
+from ascend_softsync.analysis.terms import MIRRORED, ONE, Number, Sum
 from ascend_softsync.fixes.points import SetPoint, WaitPoint
 from ascend_softsync.fixes.spelling import Speller, Unspellable, operand
 
@@ -83,23 +83,54 @@ def _factors(value: Value) -> list[Value]:
 
 
 def all_awaited(point: WaitPoint, slots: Slots) -> bool:
-    """Whether the wait provably needs every slot: it wants their number times one value."""
-    context, count = point.context, fields.expand(point.context, slots.total)
-    proven = False
-    for way in point.wait.arrivals:
+    """Whether the wait needs every slot: it wants their number times one value."""
+    reasons = _lower_bounds(point)
+    count = fields.expand(point.context, slots.total)
+    return bool(reasons) and all(
+        any(
+            _multiple(t.sum, slots.total) or _multiple(fields.expand(point.context, t.sum), count)
+            for t in targets
+        )
+        for targets in reasons
+    )
+
+
+def is_full_total(point: WaitPoint, slots: Slots, written: list[Value | None]) -> bool:
+    """Whether that value is known to be no less than any set's, so that fewer slots fall short."""
+    context = point.context
+    known = [fields.expand(context, value.sum).constant if value else None for value in written]
+    count = fields.expand(context, slots.total)
+    first = next((product for product in count.terms if product), None)
+    if first is None or not known:
+        return False
+    return all(
+        any(
+            fields.expand(context, t.sum).terms.get(first, 0) / count.terms[first] >= value
+            for t in targets
+        )
+        if value is not None
+        else False
+        for targets in _lower_bounds(point)
+        for value in known
+    )
+
+
+def _lower_bounds(point: WaitPoint) -> list[list[Value]]:
+    """For each way in which the wait ends: what something polled has then reached."""
+    wait, reasons = point.wait, []
+    for way in wait.arrivals:
         test = way.tests[-1]
         truth = way.jump is not None and dict(way.site.guards).get(test, True)
         for reason in alternatives(test, truth):
-            targets = [
-                side for _, *sides in reason for side in sides if not point.wait.depends(side)
-            ]
-            if not any(
-                _multiple(t.sum, slots.total) or _multiple(fields.expand(context, t.sum), count)
-                for t in targets
-            ):
-                return False
-            proven = True
-    return proven
+            turned = [(MIRRORED[comparison], right, left) for comparison, left, right in reason]
+            reasons.append(
+                [
+                    target
+                    for comparison, _, target in (*reason, *turned)
+                    if comparison in ("==", ">=", ">") and not wait.depends(target)
+                ]
+            )
+    return reasons
 
 
 def _multiple(target: Sum, count: Sum) -> bool:
@@ -114,14 +145,3 @@ def _multiple(target: Sum, count: Sum) -> bool:
         if count * Sum({others: factor / count.terms[first]}) == rest:
             return True
     return False
-
-
-def scan_bound(point: WaitPoint) -> Value | None:
-    """`n`, where one round checks each slot in `for (i = 0; i < n; ++i)`."""
-    loops = [step for step in walk(inner(point.step)) if isinstance(step, Loop)]
-    if len(loops) != 1 or loops[0].entry is None or loops[0].test is None:
-        return None
-    entry, test = loops[0].entry, loops[0].test
-    if entry.operator != "<" or entry.parts[0].sum.terms or test.parts[0].sum.terms.get(()) != 1:
-        return None
-    return entry.parts[1]

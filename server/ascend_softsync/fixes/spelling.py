@@ -182,17 +182,15 @@ class Speller:
         if isinstance(cell, tuple) and isinstance(cell[0], Local | str):
             return self._variable(value, cell)
         if node is None or value.frame is None or value.operator == "bind":
-            if value.source is None:
-                raise Unspellable
-            return self.text(value.source)
+            return self._from_source(value)
         if isinstance(cell, Frame):
             try:
                 _require_no_effect(cell)
                 return self._rebuilt(value, node, value.frame)
             except Unspellable:
-                if value.source is None:
-                    raise
-                return self.text(value.source)
+                return self._from_source(value)
+        if isinstance(node, ir.Name):
+            self._require_unhidden(node, value.frame)
         if value.operator == "load":
             self._require_readable(value)
         elif isinstance(node, ir.Assign | ir.Lambda | ir.Opaque | ir.Aggregate) or (
@@ -228,13 +226,38 @@ class Speller:
     def _from_source(self, value: Value) -> str:
         if value.source is None:
             raise Unspellable
-        return self.text(value.source)
+        text = self.text(value.source)
+        return f"({value.sort.name}){operand(text)}" if _converts(value.source, value) else text
+
+    def _require_unhidden(self, node: ir.Name, frame: Frame) -> None:
+        """A global's name must not find a local, a member or another global here."""
+        here, symbols = self.flow.function, self.context.symbols
+        if node.qualifier:
+            return
+        declared = (*here.parameters, *ir.walk(here.body.block))
+        hidden = any(isinstance(v, ir.Variable) and v.name == node.name for v in declared)
+        if frame.function is not here and (
+            symbols.class_of(frame.function) is not symbols.class_of(here) or not here.owner
+        ):
+            paths = {here.path, frame.function.path}
+            given = re.compile(rb"\b%s\s*=(?!=)" % re.escape(node.name.encode()))
+            hidden |= sum(len(given.findall(self.context.program.text(p).data)) for p in paths) > 1
+        if hidden:
+            raise Unspellable
 
     def _unchanged(self, value: Value, path: Path) -> bool:
         root = _root(value.frame) if value.frame else self.flow.frame
         if root is self.flow.frame:
             return self.environment.get(path) is value.source
         # From another method: a member counts if that method leaves it so and this one does too.
+        symbols = self.context.symbols
+        owners = {
+            found[0] if cls and (found := symbols.field(cls, str(path[1]))) else None
+            for cls in map(symbols.class_of, (root.function, self.flow.function))
+            if len(path) > 1
+        }
+        if len(owners) > 1:
+            return False
         held = flow_of(self.context, root.function).exit.get(path)
         while held is not None and held.operator == "either" and not _is_bound(held.parts[1]):
             held = held.parts[0]
@@ -264,7 +287,7 @@ class Speller:
         """A variable that was given this very value, as `x` is by `++x`."""
         wanted = value.parts[0] if value.operator == "=" else value
         for cell, held in self.environment.items():
-            if held.source is wanted and isinstance(cell, tuple):
+            if held.source is wanted and isinstance(cell, tuple) and not _converts(wanted, held):
                 try:
                     return self._name(cell)
                 except Unspellable:
@@ -363,6 +386,18 @@ def _require_no_effect(frame: Frame) -> None:
             )
         if not harmless:
             raise Unspellable
+
+
+def _converts(given: Value, holder: Value) -> bool:
+    """Whether a variable, parameter or result may hold another number than it was given."""
+    to, known = holder.sort, given.sum.constant
+    if to.kind != "scalar" or to.name == given.sort.name or to.name not in vocabulary().sizes:
+        return False
+    if to.name == "bool":
+        return known not in (0, 1)
+    if isinstance(known, int) and 0 <= known < 2 ** (8 * to.size - 1):
+        return False
+    return to.size < 4 or to.is_float != given.sort.is_float
 
 
 def _is_bound(held: Value) -> bool:

@@ -9,20 +9,16 @@ from ascend_softsync.analysis.conditions import Condition, conditions, outcome, 
 from ascend_softsync.analysis.flow import Define, Value, inner, walk
 from ascend_softsync.analysis.sorts import Sort
 from ascend_softsync.analysis.terms import (
-    CORE,
     LOADED,
-    OWN_RANK,
     PARAMETER,
-    RANK,
     VARYING,
     Number,
     Sum,
     number,
-    of,
 )
-from ascend_softsync.fixes import words
+from ascend_softsync.fixes import sharing, words
 from ascend_softsync.fixes.plan import Plan
-from ascend_softsync.fixes.points import Point, SetPoint, WaitPoint
+from ascend_softsync.fixes.points import SetPoint, WaitPoint
 from ascend_softsync.fixes.spelling import Speller, Unspellable
 
 
@@ -36,10 +32,11 @@ def stored(point: SetPoint, offset: Number = 0) -> Value | None:
     cells = buffers.cells(access.source) if access.source else []
     if len(cells) != 1 or access.source is None:
         return None
-    found = buffers.content_at(
-        (access.environment or {}).get(cells[0]), access.source.sum + number(offset)
-    )
+    held = (access.environment or {}).get(cells[0])
+    found = buffers.content_at(held, access.source.sum + number(offset))
     if found is None or not found[1]:
+        return None
+    if not words.is_staged_whole(held, found[0], access.address.sort.element):
         return None
     # A later pass of a loop may find the buffer changed.
     if loops := access.site.loops:
@@ -96,28 +93,24 @@ class Rounds:
         """The wait's own target, if a set writes that same expression."""
         for comparison, target in expected(point):
             total = fields.expand(point.context, target.sum)
-            if (
-                total in self.known
-                and total.terms
-                and (comparison == "==" or (comparison == ">=" and self._never_passed_over(total)))
-            ):
+            same = [p for p, v in self.values.items() if fields.expand(p.context, v.sum) == total]
+            sure = comparison == "==" or (comparison == ">=" and self._hits(point, target, same))
+            if same and total.terms and sure:
                 return target
         return None
 
-    def _never_passed_over(self, total: Sum) -> bool:
-        """Whether a flag that has reached this number was given this very number."""
-        tests = (
-            fields.expand(p.context, test.sum)
-            for p in self.values
-            for test, _ in p.step.site.guards
+    def _hits(self, point: WaitPoint, target: Value, same: list[SetPoint]) -> bool:
+        """Whether a flag that has reached the target was given that very number by a set."""
+        tests = (test.sum for p in self.values for test, _ in p.step.site.guards)
+        skips = any(fields.expand(point.context, t).traits & (VARYING | LOADED) for t in tests)
+        # Two templates may each have a parameter of one name.
+        names = {atom.name for product in target.sum.terms for atom in product}
+        namesakes = not names.isdisjoint(point.function.template) and any(
+            one.function is not point.function for one in same
         )
-        # A set may skip rounds, and a core's or a card's own number is another at the set.
-        if total.traits & (CORE | RANK | OWN_RANK) or any(
-            test.traits & (VARYING | LOADED) for test in tests
-        ):
+        if skips or namesakes or sharing.is_private(point, target):
             return False
-        same = [p for p, v in self.values.items() if fields.expand(p.context, v.sum) == total]
-        others = (point for point in self.values if point not in same)
+        others = (one for one in self.values if one not in same)
         return all(any(_comes_first(one, other) for one in same) for other in others)
 
     def of_wait(
@@ -160,7 +153,7 @@ class Rounds:
     def of_expected(self, point: WaitPoint, speller: Speller, target: Value) -> str:
         """Only a test for equality proves that the set had the waiter's number."""
         if any(comparison != "==" for comparison, _ in expected(point)):
-            assume_shared(self.plan, point, target, speller.text(target))
+            sharing.assume_shared(self.plan, point, target, speller.text(target))
         return self.of_target(speller, target)
 
     def of_target(self, speller: Speller, target: Value) -> str:
@@ -198,7 +191,9 @@ def rounds_of(
     accesses = [*(p.step for p in sets), *(poll for p in waits for poll in p.wait.polls)]
     elements = [words.word_of(plan.context, access) for access in accesses]
     alike = len({(element.size, element.is_float) for element in elements}) == 1
-    alike = alike and all(words.is_whole(c.reading) for p in waits for c in conditions(p.wait))
+    alike = alike and all(
+        words.is_whole(c.reading, elements[0]) for p in waits for c in conditions(p.wait)
+    )
     known = frozenset(fields.expand(p.context, value.sum) for p, value in values.items())
     by_value = len(values) == len(sets) and alike and not many and all(map(sees, waits))
     # One constant names nothing, nor do several that a wait does not tell apart.
@@ -214,43 +209,3 @@ def varies(point: WaitPoint) -> bool:
     return not point.once() and any(
         total.traits & (VARYING | PARAMETER | LOADED) for total in totals
     )
-
-
-def differs_each_pass(point: WaitPoint, target: Value) -> bool:
-    """Whether the target follows a counter that moves one way between any two passes."""
-    site = point.step.site
-    if len(site.loops) != 1 or not point.entered_once():
-        return False
-    loop = site.loops[0]
-    moving = [p for p in target.sum.terms if any(a.traits & (VARYING | LOADED) for a in p)]
-    counters = [atom for product in moving for atom in product if atom in loop.counters]
-    within = {a for p in moving for a in p if a not in counters for a in of(a).atoms(VARYING)}
-    if len(counters) != 1 or not within.isdisjoint(loop.counters):
-        return False
-    if any(atom.traits & LOADED for product in moving for atom in product):
-        return False
-    cell = loop.counters[counters[0]]
-    moves = [s for s in walk(inner(loop)) if isinstance(s, Define) and s.cell == cell]
-    if len(moves) != 1 or (delta := moves[0].delta) is None:
-        return False
-    # A loop that ends on its counter cannot have a step of zero.
-    steps = delta.sum.constant or (loop.test is not None and cell in loop.test.uses)
-    at = moves[0].site
-    return bool(steps) and at.loops == site.loops and at.guards == site.guards[: len(at.guards)]
-
-
-def assume_shared(plan: Plan, point: Point, value: Value, text: str) -> None:
-    """For a value that the set and the wait each compute: says so if the two could differ."""
-    total = fields.expand(point.context, value.sum)
-    if not _is_shared(total):
-        plan.assume("same-number", value=text)
-
-
-def _is_shared(total: Sum) -> bool:
-    """Whether it is made of constants, counters and the arguments of the kernel alone."""
-    for product in total.terms:
-        for atom in product:
-            private = atom.kind == "field" or (atom.kind == "parameter" and not atom.data[0].kernel)
-            if private or atom.traits & LOADED or not all(map(_is_shared, atom.arguments)):
-                return False
-    return True

@@ -3,12 +3,23 @@
 from ascend_softsync.analysis import addresses, writes
 from ascend_softsync.analysis.addresses import Match, Use
 from ascend_softsync.analysis.context import Context
-from ascend_softsync.analysis.sets import Pairing
+from ascend_softsync.analysis.sets import Pair, Pairing
 from ascend_softsync.analysis.terms import VARYING
 
 
 def are_incomplete(context: Context, pairing: Pairing) -> bool:
-    return _polls_elsewhere(pairing) or (pairing.rivals and _has_scalar_rival(context, pairing))
+    return (
+        (bool(pairing.pairs) and leave_a_call_out(pairing, pairing.pairs))
+        or _polls_elsewhere(pairing)
+        or (pairing.rivals and _has_scalar_rival(context, pairing))
+    )
+
+
+def leave_a_call_out(pairing: Pairing, pairs: list[Pair]) -> bool:
+    """Whether some call to the wait's function polls a flag that none of these sets writes."""
+    answered = {pair.poll.calls for pair in pairs}
+    needed = {poll.calls for poll in pairing.polls if not poll.open}
+    return not answered or (() not in answered and bool(needed - answered))
 
 
 def _polls_elsewhere(pairing: Pairing) -> bool:

@@ -1,0 +1,30 @@
+// The buffer is read as half words.
+// launch: read_as_another_type(gm(0), 3)
+// cards: 2
+// cores: 1
+// kernel: aiv
+#include "kernel_operator.h"
+#include "shmem.h"
+#include "../recipes/pipes.h"
+using namespace AscendC;
+
+extern "C" __global__ __aicore__ void read_as_another_type(GM_ADDR work, int32_t n)
+{
+    KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
+    int32_t me = aclshmem_my_pe();
+    __gm__ int32_t *flag = (__gm__ int32_t *)work;
+    TPipe pipe;
+    auto ub = Scratch<int32_t>(pipe, 64);
+    GlobalTensor<int32_t> g;
+    g.SetGlobalBuffer(flag);
+    if (me == 1) {
+        aclshmem_int32_p(flag, n + 65536, 0);
+    } else {
+        int32_t v;
+        do {
+            DataCopy(ub, g, 8);
+            PipeBarrier<PIPE_ALL>();
+            v = ub.ReinterpretCast<int16_t>().GetValue(0);
+        } while (v == 0);
+    }
+}
