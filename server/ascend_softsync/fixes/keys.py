@@ -12,7 +12,17 @@ from ascend_softsync.analysis.evaluation import flow_of
 from ascend_softsync.analysis.flow import THIS, Access, Define, Flow, Frame, Value
 from ascend_softsync.analysis.naming import rank_traits
 from ascend_softsync.analysis.sorts import INTEGER
-from ascend_softsync.analysis.terms import ADDRESS, OWN_RANK, OWNER, RANK, ZERO, Sum, of
+from ascend_softsync.analysis.terms import (
+    ADDRESS,
+    CORE,
+    LOADED,
+    OWN_RANK,
+    OWNER,
+    RANK,
+    ZERO,
+    Sum,
+    of,
+)
 from ascend_softsync.fixes.plan import Plan, macro
 from ascend_softsync.fixes.spelling import Speller, Unspellable, as_integer, operand
 
@@ -74,6 +84,18 @@ class Base:
         """What it adds to the window by itself. All sides must agree on that."""
         return ZERO if self.shift else self.address.offset
 
+    @property
+    def is_private(self) -> bool:
+        """Whether what it adds is another number on another core or card."""
+        owner = self.address.owner or ZERO
+        # A toggle that each core loads from a word of its own is the same on all.
+        return any(
+            (atom.traits & (CORE | RANK | OWN_RANK) and not atom.traits & LOADED)
+            or (atom,) in owner.terms
+            for product in self.rest.terms
+            for atom in product
+        )
+
 
 def base_of(context: Context, flow: Flow, address: Value) -> Base:
     for value in _spine(context, flow, address):
@@ -99,7 +121,9 @@ def _base(context: Context, value: Value, window: Address) -> Base:
     else:
         named = parts[-1:] if not isinstance(value.node, ir.Member) else []
     equal = [part for part in parts if fields.expand(context, part.sum) == window.owner]
-    rank = next(iter([p for p in equal if p in named] or equal or named), None)
+    # A getter may compute the card from its argument, which then does not name it.
+    stand_ins = [] if isinstance(value.cell, Frame) and window.owner is not None else named
+    rank = next(iter([p for p in equal if p in named] or equal or stand_ins), None)
     if rank is None and not window.on_own_card:
         raise Unspellable
     moving = (p for p in parts if p is not rank and window.offset.terms)
@@ -145,12 +169,9 @@ def toggle(speller: Speller, access: Access) -> str | None:
 def _card(plan: Plan, speller: Speller, base: Base) -> str:
     assert base.rank is not None
     index = speller.text(base.rank)
-    if (
-        base.value.operator != "[]"
-        or fields.expand(speller.context, base.rank.sum) == base.address.owner
-    ):
+    if base.value.operator != "[]":
         return index
-    # The table holds the cards of one server: name the rank that the entry was filled with.
+    # A table may hold some cards, or in another order: name the rank that filled the entry.
     for entry in _entries(speller.context, base.value.parts[0]):
         counter, filled = entry.parts
         try:
@@ -162,8 +183,19 @@ def _card(plan: Plan, speller: Speller, base: Base) -> str:
             continue
         finally:
             speller.given.clear()
-    plan.assume("one-group")
+    if fields.expand(speller.context, base.rank.sum) != base.address.owner:
+        plan.assume("one-group")
+    elif any(_is_filled_apart(speller, e) for e in _entries(speller.context, base.value.parts[0])):
+        raise Unspellable
     return index
+
+
+def _is_filled_apart(speller: Speller, entry: Value) -> bool:
+    """Whether the entry holds the window of another card than its index says."""
+    counter, filled = entry.parts
+    index = fields.expand(speller.context, counter.sum)
+    windows = addresses.split(fields.expand(speller.context, filled.sum))
+    return any(window.per_rank and window.owner not in (None, index) for window in windows)
 
 
 def _entries(context: Context, table: Value) -> list[Value]:

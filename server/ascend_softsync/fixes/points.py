@@ -164,11 +164,21 @@ def set_points(context: Context, side: SetSide, usable: Callable[[Point], bool])
     for pair in side.pairs:
         levels = list(_levels(context, pair))
         shared = len(levels) > 1 and has_other_uses()
-        point = next((point for point in levels[shared:] if usable(point)), levels[0])
+        fit = (p for p in levels[shared:] if p is levels[0] or _only_sets(p, levels[0]))
+        point = next(filter(usable, fit), levels[0])
         known = found.get(point.site.node, point)
         pairs = (*known.pairs, pair) if known is not point else (pair,)
         found[point.site.node] = SetPoint(context, known.flow, known.step, pairs)
     return list(found.values())
+
+
+def _only_sets(point: SetPoint, innermost: SetPoint) -> bool:
+    """Whether the call writes no more than the set does, so that a scope would hide no more."""
+
+    def writes(one: Point) -> int:
+        return sum(isinstance(s, Access) and s.kind == "write" for s in walk([one.outer]))
+
+    return writes(point) <= writes(innermost)
 
 
 def _has_other_uses(context: Context, side: SetSide) -> bool:

@@ -75,6 +75,8 @@ class Sides:
             bases = [keys.base_of(p.context, p.flow, access_of(p).address) for p in self.points]
             if len({(base.address.root, base.address.domain, base.rest) for base in bases}) > 1:
                 return "place"
+            if any(base.is_private for base in bases):
+                return "place"
         return ""
 
 

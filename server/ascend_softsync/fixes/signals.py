@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from functools import partial
 
+from ascend_softsync.analysis import fields
+from ascend_softsync.analysis.claims import given
 from ascend_softsync.analysis.conditions import Condition
-from ascend_softsync.analysis.flow import Value
+from ascend_softsync.analysis.flow import Access, Value
 from ascend_softsync.analysis.protocols import Protocol
 from ascend_softsync.analysis.shapes import reads_many
 from ascend_softsync.analysis.terms import COMPARISONS
@@ -27,7 +29,7 @@ def plain_signals(plan: Plan, protocol: Protocol) -> None:
     set_side.state_assumptions(plan, sides.sets, sides.waits)
     offset = values.word_offset(sides.waits)
     for point in sides.sets:
-        if point.step.reported or point.reports(("signal-set",)):
+        if point.step.reported or _is_reported(sides, point):
             continue
         speller, value = point.speller(), values.stored(point) if offset == 0 else None
         value = value or _as_awaited(point, sides.waits)
@@ -37,6 +39,20 @@ def plain_signals(plan: Plan, protocol: Protocol) -> None:
     for wait in sides.waits:
         if not wait.side.coverage.reported:
             wait_side.surround(plan, wait, partial(_plain_wait, sides, wait))
+
+
+def _is_reported(sides: Sides, point: SetPoint) -> bool:
+    """Behind a statement that writes several flags, a report may be that of another."""
+    found = point.reports(("signal-set",))
+    others = {
+        step.target
+        for step in point.flow.order
+        if isinstance(step, Access)
+        and step.kind == "write"
+        and step.site.chain()[-1].statement is point.site.statement
+    } - {point.step.target}
+    theirs = {fields.expand(sides.plan.context, target) for target in others}
+    return any(given(sides.plan.context, report, "addr") not in theirs for report in found)
 
 
 def is_set_once(sides: Sides) -> bool:

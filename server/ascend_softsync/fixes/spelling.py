@@ -12,6 +12,7 @@ from ascend_softsync.analysis.evaluation import flow_of
 from ascend_softsync.analysis.flow import (
     THIS,
     Access,
+    Branch,
     Cell,
     Define,
     Environment,
@@ -186,6 +187,7 @@ class Speller:
         if isinstance(cell, Frame):
             try:
                 _require_no_effect(cell)
+                self._require_same_members(cell)
                 return self._rebuilt(value, node, value.frame)
             except Unspellable:
                 return self._from_source(value)
@@ -229,6 +231,20 @@ class Speller:
         text = self.text(value.source)
         return f"({value.sort.name}){operand(text)}" if _converts(value.source, value) else text
 
+    def _require_same_members(self, getter: Frame) -> None:
+        """Called again, a getter gives the same only if the members that it reads are."""
+        pending = [
+            step.test if isinstance(step, Branch) else step.value
+            for step in walk(getter.steps)
+            if isinstance(step, Branch | Define)
+        ]
+        for value in pending:
+            cell = value.cell
+            if not isinstance(cell, tuple):
+                pending += value.parts
+            elif len(cell) > 1 and cell in self.environment and not self._unchanged(value, cell):
+                raise Unspellable
+
     def _require_unhidden(self, node: ir.Name, frame: Frame) -> None:
         """A global's name must not find a local, a member or another global here."""
         here, symbols = self.flow.function, self.context.symbols
@@ -256,13 +272,34 @@ class Speller:
             for cls in map(symbols.class_of, (root.function, self.flow.function))
             if len(path) > 1
         }
-        if len(owners) > 1:
+        if len(owners) > 1 or (
+            value.source and any(self._assigned_elsewhere(cls, path, root) for cls in owners)
+        ):
             return False
         held = flow_of(self.context, root.function).exit.get(path)
         while held is not None and held.operator == "either" and not _is_bound(held.parts[1]):
             held = held.parts[0]
         settled = held is value.source
         return settled and path not in self.environment
+
+    def _assigned_elsewhere(self, cls: ir.Class | None, path: Path, root: Frame) -> bool:
+        """Whether a method that is no part of this one, nor a constructor, assigns the member."""
+        if cls is None:
+            return False
+        order = flow_of(self.context, root.function).order
+        own = {root.function, *(step.callee for step in order if isinstance(step, Invoke))}
+        return any(
+            method not in own
+            and method.name != method.owner
+            and any(
+                isinstance(step, Define)
+                and step.certain
+                and step.cell == path
+                and step.site.function not in own
+                for step in flow_of(self.context, method).order
+            )
+            for method in self.context.assigners(cls, str(path[1]))
+        )
 
     def _name(self, path: Path) -> str:
         first, symbols = path[0], self.context.symbols

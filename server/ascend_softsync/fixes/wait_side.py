@@ -6,10 +6,8 @@ from collections.abc import Callable, Sequence
 from ascend_softsync import ir
 from ascend_softsync.analysis.conditions import (
     Condition,
-    alternatives,
     conditions,
     outcome,
-    reading,
 )
 from ascend_softsync.analysis.dependence import Exit
 from ascend_softsync.analysis.evaluation.library import CLOCK
@@ -27,7 +25,7 @@ from ascend_softsync.analysis.flow import (
 )
 from ascend_softsync.analysis.fusing import fusing_of
 from ascend_softsync.analysis.waits import finder_of
-from ascend_softsync.fixes import draining
+from ascend_softsync.fixes import bypasses, draining
 from ascend_softsync.fixes.placement import CannotPlace
 from ascend_softsync.fixes.plan import DRAIN, END, START, Plan, macro
 from ascend_softsync.fixes.points import WaitPoint
@@ -251,35 +249,14 @@ def _lines(
     speller.buffers = buffers
     ended = [condition for condition in conditions(point.wait) if condition.way in ways]
     calls = reporter(speller, ended)
-    if _may_skip(point) or point.may_be_skipped():
+    if bypasses.may_skip(point) or point.may_be_skipped():
         calls = [macro("WHEN", plan.todo("polled"), call) for call in calls]
+    elif bypasses.may_feign(point):
+        calls = [macro("WHEN", plan.todo("success"), call) for call in calls]
     elif outcomes - {"arrived"}:
         success = plan.field("success", lambda: _success(speller, ended))
         calls = [macro("WHEN", success, call) for call in calls]
     return [f"{call};" for call in calls]
-
-
-def _may_skip(point: WaitPoint) -> bool:
-    """Whether a value from before the loop, which is no flag's, may end it at once."""
-    loop = point.step
-    if not isinstance(loop, Loop) or loop.entry is None or loop.entry.sum.constant:
-        return False
-    flag = {poll.target for poll in point.wait.polls}
-    reads = tuple(
-        s
-        for s in point.flow.order
-        if isinstance(s, Access) and s.kind == "read" and s.target in flag
-    )
-    sides = [
-        side for reason in alternatives(loop.entry, False) for _, *both in reason for side in both
-    ]
-    return any(
-        isinstance(side.cell, tuple)
-        and point.wait.depends(side)
-        and side.sum.constant is None
-        and not reading(side, reads)
-        for side in sides
-    )
 
 
 def _success(speller: Speller, ended: list[Condition]) -> str:
