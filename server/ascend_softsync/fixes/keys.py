@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ascend_softsync import ir
 from ascend_softsync.analysis import addresses, fields
@@ -98,17 +98,30 @@ class Base:
 
 
 def base_of(context: Context, flow: Flow, address: Value) -> Base:
-    for value in _spine(context, flow, address):
-        if isinstance(value.node, ir.Call | ir.Index) or value.operator == "window":
-            picks = (
-                isinstance(value.cell, Frame)
-                or value.operator in ("[]", "load", "window")
-                or "Window" in value.operator
-            )
-            found = addresses.split(fields.expand(context, value.sum)) if picks else []
-            if window := next((a for a in found if a.per_rank), None):
-                return _base(context, value, window)
+    """For a flag in a window. Its table is then per rank, even where this subscript is no rank."""
+    picked = [
+        (value, found)
+        for value in _spine(context, flow, address)
+        if _picks(value)
+        for found in addresses.split(fields.expand(context, value.sum))
+    ]
+    for value, found in picked:
+        if found.per_rank:
+            return _base(context, value, found)
+    for value, found in picked:
+        if found.entry is not None and found.owner is None:
+            window = replace(found, owner=found.entry, transport="window", per_rank=True)
+            return _base(context, value, window)
     raise Unspellable
+
+
+def _picks(value: Value) -> bool:
+    """Whether the expression may be the one that picks a card's window."""
+    return (isinstance(value.node, ir.Call | ir.Index) or value.operator == "window") and (
+        isinstance(value.cell, Frame)
+        or value.operator in ("[]", "load", "window")
+        or "Window" in value.operator
+    )
 
 
 def _base(context: Context, value: Value, window: Address) -> Base:
