@@ -24,13 +24,15 @@ from ascend_softsync.fixes import keys, set_side, sharing, slots, unset, values,
 from ascend_softsync.fixes.kernel_type import core_kind, kernel_type
 from ascend_softsync.fixes.plan import CORE, Plan, flag, macro
 from ascend_softsync.fixes.points import Point, SetPoint, WaitPoint, all_set_points, wait_points
+from ascend_softsync.fixes.repetition import is_jumped_to
 from ascend_softsync.fixes.sides import access_of
-from ascend_softsync.fixes.spelling import Speller, Unspellable, as_integer, operand
+from ascend_softsync.fixes.spelling import Speller, Unspellable, as_integer
 
 
 def only_core(point: Point) -> Value | None:
     """`k`, where the point is reached only under `core == k`."""
-    for test, truth in point.guards():
+    sites = [link for site in point.ancestry() or [point.step.site] for link in site.chain()]
+    for test, truth in () if any(map(is_jumped_to, sites)) else point.guards():
         comparison = test.operator if truth else NEGATED.get(test.operator)
         if comparison == "==" and test.cell is None:
             for one, other in (test.parts, test.parts[::-1]):
@@ -160,8 +162,8 @@ class CoreFlags:
             call = macro(
                 "CROSS_CORE_WAIT_FLAG_REPORT", macro("EVENT_ID", place, turn, consumer), peer
             )
-            if self.rounds.may_start_at_zero(point):
-                return macro("WHEN", f"{operand(turn)} != 0", call)
+            if written := self.rounds.needs_set(point, turn):
+                return macro("WHEN", written, call)
             return unset.guarded(plan, point, speller, call) if one_word else call
 
         if any(one.step.adds for one in self.sets):

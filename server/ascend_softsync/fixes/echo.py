@@ -37,6 +37,7 @@ def place(plan: Plan, protocol: Protocol) -> None:
     ]
     if any(
         step.arguments
+        or not _stands_alone(step)
         or step.detail not in ("", "true")
         or fusing_of(context, flow.function).inside(step)
         for flow, step in found
@@ -51,6 +52,12 @@ def place(plan: Plan, protocol: Protocol) -> None:
         return
     if silent:
         plan.assume("sync-all")
+
+
+def _stands_alone(sync: Event) -> bool:
+    """Whether what follows the statement runs once for each time that the call does."""
+    statement = sync.site.statement
+    return isinstance(statement, ir.Evaluate) and statement.expression is sync.site.node
 
 
 def _kernel_around(context: Context, functions: list[ir.Function]) -> list[ir.Function] | None:

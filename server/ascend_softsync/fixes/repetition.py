@@ -1,4 +1,4 @@
-"""Ways in which a statement runs again that are no loop in its flow."""
+"""Ways to get to a statement, or to it again, that its flow does not show."""
 
 import re
 
@@ -12,6 +12,14 @@ _LOOP = re.compile(r"\b(?:for|while)\b(?!\s*\(\s*(?:0|false)\s*\))")
 
 def repeats_unseen(context: Context, site: Site) -> bool:
     return _is_jumped_back_over(site) or _recurs(context, site) or _is_in_macro(context, site)
+
+
+def is_jumped_to(site: Site) -> bool:
+    """Whether a `goto` may get here past the tests that guard the site."""
+    if b"goto" not in site.function.source:
+        return False
+    nodes = ir.walk(site.function.body.block)
+    return any(isinstance(n, ir.Label) and n.start <= site.node.start for n in nodes)
 
 
 def _is_jumped_back_over(site: Site) -> bool:

@@ -52,10 +52,33 @@ def _is_shared_atom(point: Point, atom: Atom) -> bool:
     return of(atom) in (CORE_COUNT, RANK_COUNT)
 
 
+def is_positive(point: Point, value: Value) -> bool:
+    """Whether it is a constant above zero, plus counters that only rise."""
+    terms = fields.expand(point.context, value.sum).terms
+
+    def rises(atom: Atom) -> bool:
+        return atom.kind == "core" or (
+            atom.kind == "varying"
+            and bool(moves := _moves(point, atom))
+            and all(
+                isinstance(move.site.node, ir.Assign)
+                and move.site.node.operator == "+="
+                and move.delta is not None
+                and (move.delta.sum.constant or 0) > 0
+                for move in moves
+            )
+        )
+
+    return () in terms and all(f > 0 and all(map(rises, p)) for p, f in terms.items())
+
+
 def differs_each_pass(point: Point, value: Value) -> bool:
     """Whether the value follows a counter that moves one way between any two passes."""
     loops = point.step.site.loops
-    if len(loops) != 1 or not point.entered_once() or value.sum.traits & LOADED:
+    # A round counts by its whole part.
+    if value.sort.is_float or value.sum.traits & LOADED:
+        return False
+    if len(loops) != 1 or not point.entered_once():
         return False
     loop = loops[0]
     counters = [atom for atom in value.sum.atoms(VARYING) if atom in loop.counters]

@@ -12,7 +12,7 @@ from ascend_softsync.fixes import keys, set_side, slots, unset, values, wait_sid
 from ascend_softsync.fixes.plan import Plan, macro
 from ascend_softsync.fixes.points import Point, SetPoint, WaitPoint
 from ascend_softsync.fixes.sides import Sides, access_of, arrived_branch, speller_at
-from ascend_softsync.fixes.spelling import Speller, Unspellable, operand
+from ascend_softsync.fixes.spelling import Speller, Unspellable
 
 
 class Tokens:
@@ -189,11 +189,11 @@ class Tokens:
         try:
             if unset.ends(point) and all(c == "==" for c, _ in values.expected(point)):
                 raise Unspellable
-            turn, may_be_zero = self.rounds.of_wait(point, speller, ended)
+            turn, written = self.rounds.of_wait(point, speller, ended)
         except Unspellable:
             return macro("TOKEN_WAIT", place, self.plan.field("round", _fail))
         report = macro("TOKEN_WAIT", place, turn)
-        return macro("WHEN", f"{operand(turn)} != 0", report) if may_be_zero else report
+        return macro("WHEN", written, report) if written else report
 
 
 def _fail() -> str:

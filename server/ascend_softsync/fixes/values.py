@@ -19,7 +19,7 @@ from ascend_softsync.analysis.terms import (
 from ascend_softsync.fixes import sharing, words
 from ascend_softsync.fixes.plan import Plan
 from ascend_softsync.fixes.points import SetPoint, WaitPoint
-from ascend_softsync.fixes.spelling import Speller, Unspellable
+from ascend_softsync.fixes.spelling import Speller, Unspellable, operand
 
 
 def stored(point: SetPoint, offset: Number = 0) -> Value | None:
@@ -115,40 +115,44 @@ class Rounds:
 
     def of_wait(
         self, point: WaitPoint, speller: Speller, ended: list[Condition]
-    ) -> tuple[str, bool]:
-        """The round, and whether it may be the zero that nobody wrote."""
+    ) -> tuple[str, str]:
+        """The round, and the test that tells it from the zero that nobody wrote, if need be."""
         options, same = expected(point), self.matching(point)
         if not options and (word := word_tested(point)):
-            return self._narrowed(speller.last(word), word), True
+            turn = self._narrowed(speller.last(word), word)
+            return turn, _is_not_zero(turn)
         exact = all(comparison == "==" for comparison, _ in options)
         if exact and (same or len(options) == 1):
-            target = same or options[0][1]
-            zero = self.may_start_at_zero(point) if same else not target.sum.constant
-            return self.of_target(speller, target), zero
+            turn = self.of_target(speller, same or options[0][1])
+            return turn, self.needs_set(point, turn)
         try:
             seen = {self._narrowed(speller.last(c.reading.value), c.reading.value) for c in ended}
             if len(seen) != 1:
                 raise Unspellable
-            return seen.pop(), same is None and not all(
-                c.comparison == "!=" and not c.target.sum.terms for c in ended
-            )
         except Unspellable:
             if same is None or (
                 not speller.buffers and not all(c.reading.poll.how != "copy" for c in ended)
             ):
                 raise
-            return self.of_expected(point, speller, same), self.may_start_at_zero(point)
+            turn = self.of_expected(point, speller, same)
+            return turn, self.needs_set(point, turn)
+        turn = seen.pop()
+        tested = all(c.comparison == "!=" and not c.target.sum.terms for c in ended)
+        sure = tested or (same is not None and not self.needs_set(point, turn))
+        return turn, "" if sure else _is_not_zero(turn)
 
-    def may_start_at_zero(self, point: WaitPoint) -> bool:
-        """Whether the wait may be for zero, which the flag is before any set."""
-        totals = [
-            fields.expand(point.context, target.sum)
+    def needs_set(self, point: WaitPoint, turn: str) -> str:
+        """A test that the flag's initial zero does not meet the target; empty if it cannot."""
+        open_ = {
+            comparison
             for comparison, target in expected(point)
             if comparison in ("==", ">=")
-        ]
-        return self.kind == "value" and any(
-            not total.constant and total.terms.get((), 0) < 1 for total in totals
-        )
+            and not sharing.is_positive(point, target)
+            and not (comparison == "==" and fields.expand(point.context, target.sum).constant)
+        }
+        if self.kind != "value" or not open_:
+            return ""
+        return f"{operand(turn)} > 0" if open_ == {">="} else _is_not_zero(turn)
 
     def of_expected(self, point: WaitPoint, speller: Speller, target: Value) -> str:
         """Only a test for equality proves that the set had the waiter's number."""
@@ -163,6 +167,10 @@ class Rounds:
         if words.may_be_cut(value, self.element):
             self.plan.assume("fits", value=text)
         return words.narrowed(text, value, self.element)
+
+
+def _is_not_zero(turn: str) -> str:
+    return f"{operand(turn)} != 0"
 
 
 def _comes_first(one: SetPoint, other: SetPoint) -> bool:
