@@ -18,6 +18,7 @@ from ascend_softsync.analysis.terms import (
     ONE,
     SLOT,
     Number,
+    Sum,
     of,
 )
 from ascend_softsync.fixes import keys, set_side, sharing, slots, unset, values, wait_side, writers
@@ -32,14 +33,17 @@ from ascend_softsync.fixes.spelling import Speller, Unspellable, as_integer
 def only_core(point: Point) -> Value | None:
     """`k`, where the point is reached only under `core == k`."""
     sites = [link for site in point.ancestry() or [point.step.site] for link in site.chain()]
+    found: dict[Sum, Value] = {}
     for test, truth in () if any(map(is_jumped_to, sites)) else point.guards():
         comparison = test.operator if truth else NEGATED.get(test.operator)
         if comparison == "==" and test.cell is None:
             for one, other in (test.parts, test.parts[::-1]):
                 left, right = (fields.expand(point.context, side.sum) for side in (one, other))
                 if left == of(CORE_INDEX) and not right.traits & SLOT:
-                    return other
-    return None
+                    found.setdefault(right, other)
+    # Two numbers mean that a conversion is in play, such as a `bool` made of the core's index.
+    numbers = [total for total in found if total.constant is not None]
+    return next(iter(found.values()), None) if len(numbers) < 2 else None
 
 
 def state_entry(plan: Plan, point: Point) -> None:
