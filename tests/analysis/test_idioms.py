@@ -86,3 +86,22 @@ def test_the_hosts_library_wait_is_no_soft_sync(tmp_path, qualifier, count):
     text = f"{qualifier} void Await(int32_t *flag) {{ aclshmem_int32_wait_until(flag, 0, 1); }}"
     workspace, path = opened(tmp_path, text)
     assert len(workspace.overviews(path)) == count
+
+
+@pytest.mark.parametrize(("change", "level"), [("", "review"), ("a.id = 2 - a.id;", "template")])
+def test_a_member_assigned_from_outside_names_no_producer(tmp_path, change, level):
+    member = """
+    struct Core {
+        __gm__ int32_t *flag;
+        int32_t id;
+        __aicore__ void Init(__gm__ int32_t *work) { flag = work; id = GetBlockIdx(); }
+        __aicore__ void Set() { if (id == 0) WriteGmByPassDCache(flag, 1); }
+        __aicore__ void Wait() { while (ReadGmByPassDCache(flag) < 1) {} }
+    };
+    """
+    body = f"""
+        KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
+        Core a; a.Init(work); {change} a.Set(); a.Wait();
+    """
+    found = check(tmp_path, member + kernel(body), fixes=True).diagnostics
+    assert [d.fixes[0].safety for d in found] == [level, level]

@@ -1,5 +1,6 @@
 """What a member holds when another method, usually `Init`, has bound it."""
 
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from ascend_softsync.analysis.memo import memoised
 from ascend_softsync.analysis.terms import (
     ADDRESS,
     BUFFER,
+    CORE,
     FIELD,
     PARAMETER,
     RANK,
@@ -25,6 +27,7 @@ from ascend_softsync.analysis.terms import (
 
 _DEEPEST = 12
 _MOST_OUTSIDERS = 12
+_AFTER_DOT = re.compile(rb"(?:\.|(?<!this)->)(\w++)\s*+[-+*/%|&^]?=(?!=)")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -175,10 +178,23 @@ class _Expander:
             bound = [value for value in values if field not in value.summands()]
             if field.traits & (ADDRESS | BUFFER):
                 bound = [value for value in bound if value.terms]
-            elif len(bound) < len(values):
+            elif len(bound) < len(values) or self._overridden(field, bound):
                 bound = [_varying(field)]
             self._done[field] = choice(bound) if bound else self._unbound(field)
         return self._done[field]
+
+    def _overridden(self, field: Atom, bound: list[Sum]) -> bool:
+        """Whether code outside the class assigns a member that holds a core's or card's number."""
+        cls, context = field.data[0], self._context
+        if not cls or not context.assigners(cls, field.name):
+            return False
+        if not any(value.traits & (CORE | RANK) for value in bound):
+            return False
+        return any(
+            (cls, field.name) in flow_of(context, function).foreign
+            for function in mentioning(context, cls.path, field.name)
+            if field.name in context.fact(function, _assigned_after_dot)
+        )
 
     def _unbound(self, field: Atom) -> Sum:
         cls = field.data[0]
@@ -231,6 +247,10 @@ class _Expander:
         return of(
             Atom("parameter", atom.name, atom.own_traits & ~PARAMETER, (), atom.data, id(function))
         )
+
+
+def _assigned_after_dot(_: Context, function: ir.Function) -> frozenset[str]:
+    return frozenset(name.decode() for name in _AFTER_DOT.findall(function.source))
 
 
 def _holds_address(function: ir.Function, position: int) -> bool:

@@ -245,6 +245,7 @@ class Flow:
     order: list[Step]  # all steps at any depth, each before those inside it
     exit: Environment
     bindings: list[tuple[Atom, Value]]  # addresses stored in a field of any object
+    foreign: set[tuple[ir.Class | None, str]]  # the members of other objects that it assigns itself
 
 
 def inner(step: Step) -> list[Step]:

@@ -11,7 +11,8 @@ from ascend_softsync.analysis.memo import memoised
 _NO_MEMORY = ("pure", "core", "core-count", "own-rank", "rank-count", "clock")
 _ORDERINGS = ("<", "<=", ">", ">=", "!=")
 _ELEMENT_METHODS = ("GetValue", "SetValue")
-_REFERENCE = re.compile(rb"&\s*(\w+)\s*=(?!=)")
+_REFERENCE = re.compile(rb"&\s*(\w+)\s*(?:=(?!=)|[,)])")
+_LAMBDA = re.compile(rb"\[(?:[&=\]]|this\b|(?<=[=(,] \[)|(?<=[=(,]\[))")
 
 
 @memoised
@@ -20,12 +21,17 @@ def candidates(context: Context, function: ir.Function) -> list[ir.Loop]:
     if not context.may_loop(function):
         return []
     block = context.body(function).block
-    nodes = (
-        ir.walk(block)
-        if b"[&" in function.source or b"[=" in function.source
-        else _all_loops(block)
-    )
+    nodes = ir.walk(block) if may_have_lambda(function) else _all_loops(block)
     return [n for n in nodes if isinstance(n, ir.Loop) and outline(context, function, n).may_poll]
+
+
+def may_have_lambda(function: ir.Function) -> bool:
+    return _LAMBDA.search(function.source) is not None
+
+
+def in_lambda(function: ir.Function, found: list[ir.Loop]) -> bool:
+    """Whether one of the function's loops stands in a lambda."""
+    return may_have_lambda(function) and not set(found) <= set(_all_loops(function.body.block))
 
 
 def outline(context: Context, function: ir.Function, loop: ir.Loop) -> "Outline":

@@ -62,9 +62,10 @@ def may_have_waits(context: Context, function: ir.Function) -> bool:
     """Errs only towards yes, and is cheaper than `waits_in` where the answer is no."""
     if _may_call_library(context, function):
         return bool(waits_in(context, function))
-    if not loops.candidates(context, function):
+    if not (candidates := loops.candidates(context, function)):
         return False
-    if _is_generic(context, function):
+    # A sketch ends with the last loop, before a lambda that holds it is called.
+    if _is_generic(context, function) or loops.in_lambda(function, candidates):
         return True
     finder = _sketcher(context, function)
     return any(map(finder.wait, finder.candidates()))
@@ -120,6 +121,10 @@ def _is_too_deep(step: Step) -> bool:
 
 
 def _is_generic(context: Context, function: ir.Function) -> bool:
+    if any(
+        p.type.reference and p.type.volatile and not p.type.pointers for p in function.parameters
+    ):
+        return True  # the word that it names is known only at a call
     """Whether a loop that may poll reads through a parameter that only a caller gives a type."""
     types = (*function.template, "auto")
     names = {p.name for p in function.parameters if p.type.name in types and not p.type.space}

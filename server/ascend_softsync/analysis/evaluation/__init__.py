@@ -52,4 +52,5 @@ def _evaluated(machine: Machine, function: ir.Function) -> Flow:
         list(walk(steps)),
         machine.overtaken | machine.environment,
         machine.bindings,
+        machine.foreign,
     )

@@ -66,6 +66,7 @@ class Machine:
         self.atomic: Api | None = None  # the DMA atomic mode that is on
         self.unassigned: dict[Cell, Sum] = {}  # what a field holds on a path that leaves it alone
         self.bindings: list[tuple[Atom, Value]] = []
+        self.foreign: set[tuple[ir.Class | None, str]] = set()
         self.constants: dict[ir.Variable, Value | None] = {}
         self.fields: dict[tuple[ir.Class | None, Atom | None, str], tuple[Sort, Atom]] = {}
         self.overtaken: Environment = {}  # members that a later call may have changed

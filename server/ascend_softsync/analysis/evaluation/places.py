@@ -257,6 +257,8 @@ def _store_variable(
     path, environment = variable.path, machine.environment
     if variable.field:
         machine.unassigned[path] = of(variable.field)
+        if not machine.frame.depth and variable.field.kind == "field" and path[:-1] != (THIS,):
+            machine.foreign.add((variable.field.data[0], variable.field.name))
         if value.sum.traits & ADDRESS or value.sort.space == "gm":
             machine.bindings.append((variable.field, value))
     if variable.index is None:
