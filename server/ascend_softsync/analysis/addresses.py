@@ -46,6 +46,10 @@ class Address:
     per_rank: bool = False  # every card has such a root, which the others can write
     entry: Sum | None = None  # picks the root from a table that is not known to be per rank
 
+    def in_window(self) -> "Address":
+        """With its entry read as the card."""
+        return replace(self, owner=self.entry, transport="window", per_rank=True, entry=None)
+
     @property
     def anchors(self) -> Sum:
         """The terms that say where the flag lies, without the constant."""
@@ -212,8 +216,7 @@ def among_cards(use: Use, per_rank: set[str]) -> Use:
     address = use.address
     if address.entry is None or address.owner is not None or address.root not in per_rank:
         return use
-    address = replace(address, owner=address.entry, transport="window", per_rank=True, entry=None)
-    return replace(use, address=address)
+    return replace(use, address=address.in_window())
 
 
 def _table_key(table: Sum) -> str:

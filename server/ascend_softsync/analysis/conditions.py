@@ -60,12 +60,9 @@ def conditions(wait: Wait) -> list[Condition]:
     """One for each comparison of the flag that can end the wait."""
     found = []
     for way in wait.arrivals:
-        test = way.tests[-1]
-        truth = way.jump is not None and dict(way.site.guards).get(test)
-        if truth is None:
-            # The test only guards an earlier `continue`, so it may have come out either way.
+        if way.truth is None:
             continue
-        reasons = list(alternatives(test, truth))
+        reasons = list(reasons_to_take(way))
         for reason in reasons:
             for comparison, left, right in reason:
                 for one, other, operator in (
@@ -87,16 +84,20 @@ def outcome(wait: Wait, way: Exit) -> Literal["arrived", "gave-up", "either"]:
     sources = wait.sources(test)
     if sources & wait.counters:
         return "gave-up" if sources.isdisjoint(wait.polls) and way.jump else "either"
-    truth = way.jump is not None and dict(way.site.guards).get(test, True)
     polled = (
         any(wait.depends(side) for _, *sides in reason for side in sides)
-        for reason in alternatives(test, truth)
+        for reason in reasons_to_take(way)
     )
     decided = bool(sources.intersection(wait.polls)) or not wait.counters
     return "arrived" if decided and all(polled) else "either"
 
 
 Comparison = tuple[str, Value, Value]
+
+
+def reasons_to_take(way: Exit) -> Iterator[list[Comparison]]:
+    """The alternatives of its last test, which counts as true where that is open."""
+    return alternatives(way.tests[-1], way.truth is not False)
 
 
 def alternatives(test: Value, truth: bool) -> Iterator[list[Comparison]]:

@@ -30,6 +30,11 @@ class Exit:
     tests: _Tests
     jump: Jump | None  # None for the loop's own condition
 
+    @property
+    def truth(self) -> bool | None:
+        """How the last test came out. None if it only guards an earlier `continue`."""
+        return self.jump is not None and dict(self.site.guards).get(self.tests[-1])
+
 
 class Dependence:
     """Flow-insensitive, by data and by control. Inner waits are not looked into."""

@@ -269,6 +269,15 @@ def walk(steps: Iterable[Step]) -> Iterator[Step]:
             stack += inner(step)[::-1]
 
 
+def tested_or_stored(steps: Iterable[Step]) -> list[Value]:
+    """The values that these steps, and those inside them, branch on or give to a variable."""
+    return [
+        step.test if isinstance(step, Branch) else step.value
+        for step in walk(steps)
+        if isinstance(step, Branch | Define)
+    ]
+
+
 def exclusive(one: Site, other: Site) -> bool:
     """Whether the two lie in opposite arms of one branch."""
     truths = {test.node or test.sum: truth for test, truth in one.guards}

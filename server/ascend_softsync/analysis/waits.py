@@ -121,11 +121,11 @@ def _is_too_deep(step: Step) -> bool:
 
 
 def _is_generic(context: Context, function: ir.Function) -> bool:
+    """Whether a loop that may poll reads through a parameter that only a caller gives a type."""
     if any(
         p.type.reference and p.type.volatile and not p.type.pointers for p in function.parameters
     ):
         return True  # the word that it names is known only at a call
-    """Whether a loop that may poll reads through a parameter that only a caller gives a type."""
     types = (*function.template, "auto")
     names = {p.name for p in function.parameters if p.type.name in types and not p.type.space}
     if not names:

@@ -8,10 +8,11 @@ from ascend_softsync.analysis.protocols import Protocol
 from ascend_softsync.analysis.terms import CORE_COUNT, ONE, RANK_COUNT, SLOT
 from ascend_softsync.fixes import draining, scans, set_side, slots, values, wait_side
 from ascend_softsync.fixes.core_flags import only_core
+from ascend_softsync.fixes.enclosing import operand
 from ascend_softsync.fixes.kernel_type import core_kind, kernel_type
 from ascend_softsync.fixes.plan import CORE, Plan, flag, macro
 from ascend_softsync.fixes.points import SetPoint, WaitPoint, set_points, wait_points
-from ascend_softsync.fixes.spelling import Speller, Unspellable, operand
+from ascend_softsync.fixes.spelling import Speller, Unspellable
 
 
 def place(plan: Plan, protocol: Protocol) -> None:

@@ -1,6 +1,6 @@
 """Ways in which a wait ends by its usual test although the flag has not come."""
 
-from ascend_softsync.analysis.conditions import alternatives, reading, word_in
+from ascend_softsync.analysis.conditions import alternatives, reading, reasons_to_take, word_in
 from ascend_softsync.analysis.flow import Access, Define, Loop, Value, inner, walk
 from ascend_softsync.analysis.terms import COMPARISONS
 from ascend_softsync.fixes.points import WaitPoint
@@ -43,9 +43,7 @@ def may_feign(point: WaitPoint) -> bool:
     wait, known = point.wait, len(point.step.site.guards)
     endings = []
     for way in wait.arrivals:
-        test = way.tests[-1]
-        truth = way.jump is not None and dict(way.site.guards).get(test, True)
-        endings += [one for reason in alternatives(test, truth) for one in reason]
+        endings += [one for reason in reasons_to_take(way) for one in reason]
     for step in walk(inner(point.step)):
         if not isinstance(step, Define) or len(step.site.guards) <= known:
             continue

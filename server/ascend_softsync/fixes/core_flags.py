@@ -22,12 +22,13 @@ from ascend_softsync.analysis.terms import (
     of,
 )
 from ascend_softsync.fixes import keys, set_side, sharing, slots, unset, values, wait_side, writers
+from ascend_softsync.fixes.enclosing import as_integer
 from ascend_softsync.fixes.kernel_type import core_kind, kernel_type
 from ascend_softsync.fixes.plan import CORE, Plan, flag, macro
 from ascend_softsync.fixes.points import Point, SetPoint, WaitPoint, all_set_points, wait_points
 from ascend_softsync.fixes.repetition import is_jumped_to
 from ascend_softsync.fixes.sides import access_of
-from ascend_softsync.fixes.spelling import Speller, Unspellable, as_integer
+from ascend_softsync.fixes.spelling import Speller, Unspellable
 
 
 def only_core(point: Point) -> Value | None:

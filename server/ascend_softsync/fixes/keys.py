@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ascend_softsync import ir
 from ascend_softsync.analysis import addresses, fields
@@ -23,8 +23,9 @@ from ascend_softsync.analysis.terms import (
     Sum,
     of,
 )
+from ascend_softsync.fixes.enclosing import as_integer, operand
 from ascend_softsync.fixes.plan import Plan, macro
-from ascend_softsync.fixes.spelling import Speller, Unspellable, as_integer, operand
+from ascend_softsync.fixes.spelling import Speller, Unspellable
 
 _DEEPEST = 40
 
@@ -110,8 +111,7 @@ def base_of(context: Context, flow: Flow, address: Value) -> Base:
             return _base(context, value, found)
     for value, found in picked:
         if found.entry is not None and found.owner is None:
-            window = replace(found, owner=found.entry, transport="window", per_rank=True)
-            return _base(context, value, window)
+            return _base(context, value, found.in_window())
     raise Unspellable
 
 

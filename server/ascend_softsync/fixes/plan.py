@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from ascend_softsync import ir
 from ascend_softsync.analysis.context import Context
 from ascend_softsync.diagnostics.model import Fix, Safety
+from ascend_softsync.fixes.enclosing import argument
 from ascend_softsync.fixes.placement import Placer
-from ascend_softsync.fixes.spelling import Unspellable, argument
+from ascend_softsync.fixes.spelling import Unspellable
 from ascend_softsync.messages import Argument, Message, message
 
 PREFIX = "MSTX_SOFT_SYNC_"

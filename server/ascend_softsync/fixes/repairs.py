@@ -24,9 +24,10 @@ from ascend_softsync.analysis.flow import (
 from ascend_softsync.analysis.regions import shown
 from ascend_softsync.analysis.symbols import qualified
 from ascend_softsync.diagnostics.model import Edit, Fix, Safety
+from ascend_softsync.fixes.enclosing import as_integer
 from ascend_softsync.fixes.layout import layout_of
 from ascend_softsync.fixes.placement import CannotPlace, Placer
-from ascend_softsync.fixes.spelling import Unspellable, as_integer
+from ascend_softsync.fixes.spelling import Unspellable
 from ascend_softsync.messages import Argument, message
 from ascend_softsync.source.location import Span
 

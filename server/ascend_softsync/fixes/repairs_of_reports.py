@@ -12,6 +12,7 @@ from ascend_softsync.analysis.regions import Region, shown
 from ascend_softsync.analysis.waits import Wait
 from ascend_softsync.diagnostics.model import Fix
 from ascend_softsync.fixes.block import block_edits
+from ascend_softsync.fixes.enclosing import argument
 from ascend_softsync.fixes.placement import CannotPlace, Placer
 from ascend_softsync.fixes.plan import DRAIN, macro
 from ascend_softsync.fixes.repairs import (
@@ -25,7 +26,7 @@ from ascend_softsync.fixes.repairs import (
     rewrite,
     siblings,
 )
-from ascend_softsync.fixes.spelling import Unspellable, argument
+from ascend_softsync.fixes.spelling import Unspellable
 
 COMPARE_NAMES = {"==": "EQ", "!=": "NE", ">": "GT", ">=": "GE", "<": "LT", "<=": "LE"}
 _NO_EFFECT = ("core", "core-count", "own-rank", "rank-count", "translate")

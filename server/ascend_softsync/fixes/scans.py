@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from ascend_softsync.analysis.conditions import alternatives
-from ascend_softsync.analysis.flow import Branch, Define, Loop, Value, inner, walk
+from ascend_softsync.analysis.conditions import reasons_to_take
+from ascend_softsync.analysis.flow import Define, Loop, Value, inner, tested_or_stored, walk
 from ascend_softsync.analysis.terms import COMPARISONS, Number
 from ascend_softsync.fixes.points import WaitPoint
 
@@ -15,11 +15,7 @@ class Scan:
 
     def strides(self) -> set[Number]:
         """By how many bytes each read moves from one pass to the next."""
-        pending = [
-            step.test if isinstance(step, Branch) else step.value
-            for step in walk(self.loop.body)
-            if isinstance(step, Branch | Define)
-        ]
+        pending = tested_or_stored(self.loop.body)
         found = set()
         for value in pending:
             if value.operator == "load":
@@ -44,9 +40,7 @@ class Scan:
             )
 
         for way in point.wait.arrivals:
-            test = way.tests[-1]
-            truth = way.jump is not None and dict(way.site.guards).get(test, True)
-            if not all(any(vetoed(*one) for one in r) for r in alternatives(test, truth)):
+            if not all(any(vetoed(*one) for one in r) for r in reasons_to_take(way)):
                 return False
         return bool(point.wait.arrivals)
 

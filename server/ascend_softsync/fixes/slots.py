@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from ascend_softsync.analysis import fields
 from ascend_softsync.analysis.addresses import pitch
-from ascend_softsync.analysis.conditions import alternatives
+from ascend_softsync.analysis.conditions import reasons_to_take
 from ascend_softsync.analysis.flow import Access, Value
 from ascend_softsync.analysis.terms import MIRRORED, ONE, Number, Sum
+from ascend_softsync.fixes.enclosing import operand
 from ascend_softsync.fixes.points import SetPoint, WaitPoint
-from ascend_softsync.fixes.spelling import Speller, Unspellable, operand
+from ascend_softsync.fixes.spelling import Speller, Unspellable
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,9 +120,7 @@ def _lower_bounds(point: WaitPoint) -> list[list[Value]]:
     """For each way in which the wait ends: what something polled has then reached."""
     wait, reasons = point.wait, []
     for way in wait.arrivals:
-        test = way.tests[-1]
-        truth = way.jump is not None and dict(way.site.guards).get(test, True)
-        for reason in alternatives(test, truth):
+        for reason in reasons_to_take(way):
             turned = [(MIRRORED[comparison], right, left) for comparison, left, right in reason]
             reasons.append(
                 [

@@ -12,7 +12,6 @@ from ascend_softsync.analysis.evaluation import flow_of
 from ascend_softsync.analysis.flow import (
     THIS,
     Access,
-    Branch,
     Cell,
     Define,
     Environment,
@@ -25,12 +24,12 @@ from ascend_softsync.analysis.flow import (
     Report,
     Unseen,
     Value,
+    tested_or_stored,
     walk,
 )
 from ascend_softsync.catalog import vocabulary
+from ascend_softsync.fixes.enclosing import as_integer, operand
 
-_ATOMIC = re.compile(r"[\w:.]+(?:->\w+)*")
-_BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _LONGEST = 240
 _NO_EFFECT = (
     "pure",
@@ -46,32 +45,6 @@ _NO_EFFECT = (
 
 class Unspellable(Exception):
     """The source does not give this value at this point."""
-
-
-def operand(text: str) -> str:
-    """The text, in parentheses unless it binds tighter than any operator."""
-    bare = text
-    while (shorter := _BRACKETS.sub("_", bare)) != bare:
-        bare = shorter
-    return (
-        text if _ATOMIC.fullmatch(bare) and not re.match(r"\([^()]*\)[\w(]", text) else f"({text})"
-    )
-
-
-def argument(text: str) -> str:
-    """The text as one argument of a macro, which knows nothing of `<a, b>` or `{a, b}`."""
-    bare = text
-    while (shorter := re.sub(r"\([^()]*\)", "", bare)) != bare:
-        bare = shorter
-    return f"({text})" if "," in bare else text
-
-
-def as_integer(address: str) -> str:
-    return (
-        address
-        if address.startswith(("MSTX_SOFT_SYNC_", "(uint64_t)"))
-        else f"(uint64_t){operand(address)}"
-    )
 
 
 def is_field(address: Value) -> bool:
@@ -233,11 +206,7 @@ class Speller:
 
     def _require_same_members(self, getter: Frame) -> None:
         """Called again, a getter gives the same only if the members that it reads are."""
-        pending = [
-            step.test if isinstance(step, Branch) else step.value
-            for step in walk(getter.steps)
-            if isinstance(step, Branch | Define)
-        ]
+        pending = tested_or_stored(getter.steps)
         for value in pending:
             cell = value.cell
             if not isinstance(cell, tuple):

@@ -1,13 +1,14 @@
 """A wait that the flag's initial zero ends has no set to match, and must not be reported."""
 
 from ascend_softsync.analysis import fields
-from ascend_softsync.analysis.conditions import alternatives, word_in
+from ascend_softsync.analysis.conditions import reasons_to_take, word_in
 from ascend_softsync.analysis.flow import Value
 from ascend_softsync.analysis.terms import COMPARISONS, LOADED, MIRRORED, NEGATED, ZERO, substitute
 from ascend_softsync.fixes import values
+from ascend_softsync.fixes.enclosing import operand
 from ascend_softsync.fixes.plan import Plan, macro
 from ascend_softsync.fixes.points import WaitPoint
-from ascend_softsync.fixes.spelling import Speller, Unspellable, operand
+from ascend_softsync.fixes.spelling import Speller, Unspellable
 
 
 def ends(point: WaitPoint) -> bool:
@@ -39,11 +40,9 @@ def _verdicts(point: WaitPoint) -> list[bool | None]:
     if not values.word_tested(point):
         return [None]
     way = point.wait.arrivals[0]
-    test = way.tests[-1]
-    truth = way.jump is not None and dict(way.site.guards).get(test)
-    if truth is None:
+    if way.truth is None:
         return [None]
-    reasons = ([_holds(point, *one) for one in reason] for reason in alternatives(test, truth))
+    reasons = ([_holds(point, *one) for one in reason] for reason in reasons_to_take(way))
     return [False if False in parts else None if None in parts else True for parts in reasons]
 
 

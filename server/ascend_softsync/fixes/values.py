@@ -17,9 +17,10 @@ from ascend_softsync.analysis.terms import (
     number,
 )
 from ascend_softsync.fixes import sharing, words
+from ascend_softsync.fixes.enclosing import operand
 from ascend_softsync.fixes.plan import Plan
 from ascend_softsync.fixes.points import SetPoint, WaitPoint
-from ascend_softsync.fixes.spelling import Speller, Unspellable, operand
+from ascend_softsync.fixes.spelling import Speller, Unspellable
 
 
 def stored(point: SetPoint, offset: Number = 0) -> Value | None:

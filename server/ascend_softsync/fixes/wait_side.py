@@ -26,11 +26,12 @@ from ascend_softsync.analysis.flow import (
 from ascend_softsync.analysis.fusing import fusing_of
 from ascend_softsync.analysis.waits import finder_of
 from ascend_softsync.fixes import bypasses, draining
+from ascend_softsync.fixes.enclosing import operand
 from ascend_softsync.fixes.placement import CannotPlace
 from ascend_softsync.fixes.plan import DRAIN, END, START, Plan, macro
 from ascend_softsync.fixes.points import WaitPoint
 from ascend_softsync.fixes.set_side import closing
-from ascend_softsync.fixes.spelling import Speller, Unspellable, operand
+from ascend_softsync.fixes.spelling import Speller, Unspellable
 
 # Gives the report calls, without semicolons, for where these conditions have ended the wait.
 Reporter = Callable[[Speller, list[Condition]], Sequence[str]]

@@ -6,7 +6,8 @@ from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.flow import Access, Value
 from ascend_softsync.analysis.sorts import UNKNOWN, Sort
 from ascend_softsync.catalog import vocabulary
-from ascend_softsync.fixes.spelling import is_field, operand
+from ascend_softsync.fixes.enclosing import operand
+from ascend_softsync.fixes.spelling import is_field
 
 
 def word_of(context: Context, access: Access) -> Sort:

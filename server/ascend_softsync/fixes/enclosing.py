@@ -1,0 +1,32 @@
+"""Puts parentheses or a cast round C++ text, where its place needs them."""
+
+import re
+
+_ATOMIC = re.compile(r"[\w:.]+(?:->\w+)*")
+_BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+
+
+def operand(text: str) -> str:
+    """The text, in parentheses unless it binds tighter than any operator."""
+    bare = text
+    while (shorter := _BRACKETS.sub("_", bare)) != bare:
+        bare = shorter
+    return (
+        text if _ATOMIC.fullmatch(bare) and not re.match(r"\([^()]*\)[\w(]", text) else f"({text})"
+    )
+
+
+def argument(text: str) -> str:
+    """The text as one argument of a macro, which knows nothing of `<a, b>` or `{a, b}`."""
+    bare = text
+    while (shorter := re.sub(r"\([^()]*\)", "", bare)) != bare:
+        bare = shorter
+    return f"({text})" if "," in bare else text
+
+
+def as_integer(address: str) -> str:
+    return (
+        address
+        if address.startswith(("MSTX_SOFT_SYNC_", "(uint64_t)"))
+        else f"(uint64_t){operand(address)}"
+    )
