@@ -240,6 +240,10 @@ class Body:
 WORDS_ONLY = re.sub(rb"\W", b" ", bytes(range(256)))  # for `bytes.translate`
 
 
+def words_in(text: bytes) -> frozenset[str]:
+    return frozenset(text.translate(WORDS_ONLY).decode().split())
+
+
 @dataclass(slots=True, eq=False)
 class Function:
     """A definition. It keeps its identity while edits move it or change only its body.
@@ -278,7 +282,7 @@ class Function:
     @property
     def words(self) -> frozenset[str]:
         if self._words is None:
-            self._words = frozenset(self.source.translate(WORDS_ONLY).decode().split())
+            self._words = words_in(self.source)
         return self._words
 
     def rewrite(self, source: bytes, lower: Callable[[], Body]) -> None:
@@ -336,7 +340,7 @@ class Outline:
 
     @property
     def names(self) -> Names:
-        """For a finished outline. No edit that keeps the outline changes a name."""
+        """For a finished outline. An edit that changes a name makes a new one."""
         if self._names is None:
             self._names = Names(self)
         return self._names
@@ -373,12 +377,23 @@ class Names:
         return any(name in table for table in tables) or bool(self.functions(name))
 
 
-@dataclass(frozen=True, slots=True)
-class BodyChange:
-    """An edit that changed only these bodies, in which these words appeared or vanished."""
+@dataclass(slots=True, eq=False)
+class Change:
+    """What an edit did to an outline. All else is as it was, but for its offset."""
 
-    functions: tuple[Function, ...]
-    words: frozenset[str]
+    path: str
+    rewritten: list[Function] = field(default_factory=list)  # with a new body
+    exchanged: list[Function] = field(default_factory=list)  # came or went; a new head is both
+    words: set[str] = field(default_factory=set)  # appeared in or vanished from a function or all
+    names: set[str] = field(default_factory=set)  # are declared otherwise, newly, or no longer
+    retyped: set[str] = field(default_factory=set)  # of those, members that differ in their type
+    rearranged: list[Class] = field(default_factory=list)  # with other fields, or another order
+
+    def rewrite(self, function: Function, source: bytes, lower: Callable[[], Body]) -> None:
+        before = function.words
+        function.rewrite(source, lower)
+        self.rewritten.append(function)
+        self.words |= before ^ function.words
 
 
 def children(node: Node) -> tuple[Node | None, ...]:

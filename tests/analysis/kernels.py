@@ -1,6 +1,9 @@
 """Checks kernels that a test holds as text."""
 
+import re
 from pathlib import Path
+
+import pytest
 
 from ascend_softsync.project import Workspace
 
@@ -8,6 +11,11 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 SINGLE_FILES = sorted(
     p for kind in ("cases", "idioms", "traps") for p in (FIXTURES / kind).iterdir()
 )
+every_kernel = pytest.mark.parametrize("kernel", SINGLE_FILES, ids=lambda path: path.stem)
+
+
+def code_of(kernel):
+    return re.sub(r"//.*", "", kernel.read_text(errors="replace"))
 
 
 def opened(folder, text, name="kernel.cpp"):

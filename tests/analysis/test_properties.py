@@ -6,14 +6,9 @@ import re
 import pytest
 
 from ascend_softsync.analysis import naming
-from tests.analysis.kernels import SINGLE_FILES, check, opened, summary
+from tests.analysis.kernels import SINGLE_FILES, check, code_of, every_kernel, summary
 
-every_kernel = pytest.mark.parametrize("kernel", SINGLE_FILES, ids=lambda path: path.stem)
 TOKEN = re.compile(r'"[^"\n]*"|[\w.]+|->|::|\+\+|--|&&|\|\||<<|>>|[-+*/<>=!|&]=|\S')
-
-
-def code_of(kernel):
-    return re.sub(r"//.*", "", kernel.read_text())
 
 
 def outside_directives(code, change):
@@ -71,27 +66,3 @@ def test_mangled_kernels_never_fail(kernel, tmp_path):
         )
         skipped = check(tmp_path, mangled, fixes=True).skipped
         assert [s.reason.render() for s in skipped if "failed" in s.reason.key] == [], mangled
-
-
-@every_kernel
-def test_an_edited_buffer_equals_a_fresh_one(kernel, tmp_path):
-    """Whole statements move about, so that the text parses and only bodies change."""
-    dice, lines = random.Random(kernel.name), code_of(kernel).split("\n")
-    workspace, path = opened(tmp_path, "\n".join(lines))
-    workspace.open(path, "\n".join(lines).encode())
-    workspace.check(path)
-    for _ in range(6):
-        statements = [n for n, line in enumerate(lines) if re.fullmatch(r" {4,}\S.*;\s*", line)]
-        lines[dice.choice(statements)] = dice.choice([lines[dice.choice(statements)], "    {};"])
-        workspace.change(path, "\n".join(lines).encode())
-        assert workspace.check(path) == check(tmp_path, "\n".join(lines)), "\n".join(lines)
-
-
-def test_a_new_local_that_hides_a_member_is_noticed(tmp_path):
-    code = code_of(next(path for path in SINGLE_FILES if path.stem == "aliased_buffers"))
-    workspace, path = opened(tmp_path, code)
-    workspace.open(path, code.encode())
-    assert [d.rule for d in workspace.check(path).diagnostics] == ["unreported-wait"]
-    hidden = code.replace("words_ = bytes_", "LocalTensor<int32_t> words_; words_ = bytes_")
-    workspace.change(path, hidden.encode())
-    assert workspace.check(path).diagnostics == ()

@@ -99,7 +99,7 @@ def test_typing_in_a_body_and_peeking_keep_the_analysis(tmp_path):
     workspace.close(tree / "op/bell.h")
     tree.save({"host.cpp": "int y;", "op/bell.h": SET_HEADER, "notes.txt": ""})
     assert workspace.analysis(source) is analysis
-    workspace.change(source, WAIT.encode() + WAIT_SOURCE.encode())
+    workspace.change(source, b'#include "other.h"\n' + WAIT_SOURCE.encode())
     assert workspace.analysis(source) is not analysis
 
 

@@ -83,19 +83,45 @@ def test_an_edit_in_a_body_keeps_every_function(typed, words):
     document = Document("/k.h", kernel().encode(), incremental=True)
     before = [(function, function.body) for function in document.outline.functions]
     change = document.update(kernel("THERE", typed).encode())
-    assert (change.functions, change.words) == ((before[1][0],), words)
+    assert (change.rewritten, change.words) == ([before[1][0]], words)
     assert document.outline.functions == [function for function, _ in before]
     assert [function.body is body for function, body in before] == [True, False, True, True]
     assert dump(document.outline) == dump(outline(kernel("THERE", typed)))
 
 
 @pytest.mark.parametrize(
-    ("old", "new"),
-    [("int count_", "long count_"), ("last(int", "last(long"), ("+ 1", "+ 2"), ("b.h", "c.h")],
+    ("old", "new", "names", "retyped", "exchanged"),
+    [
+        ("int count_", "long count_", {"count_"}, {"count_"}, []),
+        ("int count_", "int count_ = 1", {"count_"}, set(), []),
+        ("int count_;", "int count_; using N = int;", {"N"}, {"N"}, []),
+        ("last(int", "last(long", {"last"}, set(), ["last", "last"]),
+        ("+ 1", "+ 2", {"LATE"}, set(), []),
+        ("/* The last. */", "int n = -1; void g() {}", {"g", "n"}, set(), ["g"]),
+        ("/* The last. */", "/* Gone. */", set(), set(), []),
+        ("class Sync {", "class Sync : Base {", {"Sync", "count_"}, {"count_"}, []),
+    ],
 )
-def test_any_other_edit_is_no_body_change(old, new):
+def test_an_edit_elsewhere_names_what_is_declared_otherwise(old, new, names, retyped, exchanged):
     document = Document("/k.h", kernel().encode(), incremental=True)
-    assert document.update(kernel().replace(old, new).encode()) is None
+    before = list(document.outline.functions)
+    change = document.update(kernel().replace(old, new).encode())
+    assert (change.names, change.retyped, change.rewritten) == (names, retyped, [])
+    assert [function.name for function in change.exchanged] == exchanged
+    assert set(before) ^ set(document.outline.functions) == set(change.exchanged)
+
+
+def test_a_pasted_name_could_be_any():
+    text = "#define MAKE(T) __aicore__ inline void wait_##T(int a) {}\n"
+    assert Document("/k.h", text.encode()).update(text.replace("int", "long").encode()) is None
+
+
+@pytest.mark.parametrize("typed", ["te", "x = f(a,", "inline void g("])
+def test_half_typed_text_is_no_part_of_the_template_after_it(typed):
+    text = "template <class T>\nclass A { T t; };\n"
+    document = Document("/k.h", text.encode())
+    assert document.update(f"{typed}\n{text}".encode()).names == set()
+    assert [(cls.name, cls.template) for cls in document.outline.classes] == [("A", ("T",))]
 
 
 PIECES = [*"{}()[];,<>'\"\\#\n =x", "/*", "*/", "//", "\n#if A\n", "\n#else\n", "\n#endif\n"]

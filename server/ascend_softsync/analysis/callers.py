@@ -123,4 +123,5 @@ def _knows(context: Context, caller: ir.Function, cls: ir.Class) -> bool:
         return True
     if not own and (caller.kernel or caller.origin != "code" or caller.template):
         return True
+    context.memo.depend_on(("word", cls.name))
     return cls.name.encode() in context.program.text(caller.path).data

@@ -26,33 +26,60 @@ _ASSIGNED = re.compile(
 # A file that is searched for more words than this gets an index, or the time would be quadratic.
 _PLAIN_SEARCHES = 16
 
+# Small results about a function stay behind when it goes. After this many, all is made anew.
+_MOST_EXCHANGES = 1000
+
+# What a result that holds offsets into a file depends on.
+ANY_TEXT = ("text",)
+
 _Fact = TypeVar("_Fact")
 
 
 class Context:
     def __init__(self, program: Program) -> None:
         self.program = program
-        self.symbols = Symbols(program)
-        self.catalog = Catalog(program.settings.api)
         self.memo = Memo()
+        self.symbols = Symbols(program, self.memo)
+        self.catalog = Catalog(program.settings.api)
+        self._exchanges = 0
         self._assigned: dict[ir.Function, frozenset[str]] = {}
         self._facts: dict[ir.Function, dict[Callable[..., Any], object]] = {}
         self._searches: Counter[str] = Counter()
         self._holders: dict[str, dict[str, list[ir.Function]]] = {}  # by file and word
 
-    def forget(self, change: ir.BodyChange) -> None:
-        """Drops what was derived from the bodies that an edit changed."""
-        stale: list[object] = [*change.functions, *(("word", word) for word in change.words)]
-        for function in change.functions:
-            del self._searches[function.path]
-            self._holders.pop(function.path, None)
+    def forget(self, change: ir.Change) -> bool:
+        """Drops what an edit outdates. False if that cannot be told: the context is then spent."""
+        self._exchanges += len(change.exchanged)
+        if self._exchanges > _MOST_EXCHANGES or not self.symbols.forget(change):
+            return False
+        stale: list[object] = [ANY_TEXT, *change.rewritten, *change.exchanged]
+        stale += [("word", word) for word in change.words]
+        if change.rewritten or change.exchanged:
+            del self._searches[change.path]
+            self._holders.pop(change.path, None)
+        doubted = list(change.rewritten)
+        for function in change.rewritten:
             if (before := self._assigned.pop(function, None)) is not None:
                 stale += [("assigned", name) for name in before ^ self._names_assigned(function)]
+        for function in change.exchanged:
+            stale += [("functions", change.path)]
+            stale += [("assigned", name) for name in self._names_assigned(function)]
+            stale += [(function, read) for read in self._facts.pop(function, ())]
+            del self._assigned[function]
+        if names := {function.name for function in change.exchanged}:
+            doubted += [other for other in self._facts if not names.isdisjoint(other.words)]
+        for function in doubted:
             facts = self._facts.get(function, {})
             for read, fact in facts.items():
                 facts[read] = read(self, function)
                 stale += [(function, read)] if facts[read] != fact else []
         self.memo.forget(stale)
+        return True
+
+    def outline(self, path: str) -> ir.Outline:
+        """For a result that depends on which functions the file has."""
+        self.memo.depend_on(("functions", path))
+        return self.program.outline(path)
 
     def fact(self, function: ir.Function, read: Callable[["Context", ir.Function], _Fact]) -> _Fact:
         """Something small about a function's text. Its users outlive edits that keep it."""
@@ -101,7 +128,8 @@ class Context:
     def assigners(self, cls: ir.Class, name: str) -> list[ir.Function]:
         """The methods of the class and its bases that may change the member."""
         self.memo.depend_on(("assigned", name))
-        return [f for f in self.symbols.family(cls) if name in self._names_assigned(f)]
+        family = self.symbols.family(cls, watched=False)
+        return [f for f in family if name in self._names_assigned(f)]
 
     def _names_assigned(self, function: ir.Function) -> frozenset[str]:
         if function not in self._assigned:
@@ -124,8 +152,5 @@ def _may_loop(_: Context, function: ir.Function) -> bool:
 
 def _methods_named(context: Context, method: ir.Function) -> list[ir.Function]:
     cls = context.symbols.class_of(method)
-    return (
-        [other for other in context.symbols.family(cls) if other.name in method.words]
-        if cls
-        else []
-    )
+    family = context.symbols.family(cls, watched=False) if cls else []
+    return [other for other in family if other.name in method.words]

@@ -118,7 +118,7 @@ def _outsiders(context: Context, cls: ir.Class, field: Atom) -> list[ir.Function
     found = [
         f for f in mentioning(context, cls.path, field.name) if context.may_assign(f, field.name)
     ]
-    if field.traits & ADDRESS and not context.symbols.methods(cls).get(cls.name):
+    if field.traits & ADDRESS and not context.symbols.own_method(cls, cls.name):
         found += [f for f in mentioning(context, cls.path, cls.name) if f.owner != cls.name]
     return list(dict.fromkeys(found))[:_MOST_OUTSIDERS]
 

@@ -17,7 +17,7 @@ def signalling(context: Context, path: str) -> list[ir.Function]:
     """The functions of the file that may make such a call. The library's own are not among them."""
     if b"shmem" not in context.program.text(path).data:
         return []
-    return [f for f in context.program.outline(path).functions if _may_signal(context, f)]
+    return [f for f in context.outline(path).functions if _may_signal(context, f)]
 
 
 @memoised

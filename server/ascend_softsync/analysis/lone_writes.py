@@ -13,7 +13,7 @@ from ascend_softsync.analysis.protocols import flag_name
 @memoised
 def lone_writes(context: Context, path: str) -> list[Access]:
     """Unreported scalar writes that reach other cores at once: of 1, or to a flag's name."""
-    functions = context.program.outline(path).functions
+    functions = context.outline(path).functions
     writers = (function for function in functions if context.fact(function, _may_write_flag))
     return [write for function in writers for write in _writes_in(context, function)]
 

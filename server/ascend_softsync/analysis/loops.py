@@ -146,8 +146,8 @@ class Outline:
         cls = context.symbols.class_of(function)
         if not cls or not context.symbols.field(cls, name):
             return False
-        methods = context.symbols.family(cls)
-        reached = [method for method in methods if method.name in self._called]
+        lineage, own = context.symbols.lineage(cls), context.symbols.own_method
+        reached = [m for base in lineage for called in self._called for m in own(base, called)]
         for method in reached:
             if context.may_assign(method, name):
                 return True

@@ -11,7 +11,7 @@ _R = TypeVar("_R")
 
 
 class Memo:
-    """Inputs are function bodies and words. Results are inputs to whatever asks for them."""
+    """Inputs are bodies, words and declared names. A result is an input to whoever asks for it."""
 
     def __init__(self) -> None:
         self._results: dict[Hashable, Any] = {}

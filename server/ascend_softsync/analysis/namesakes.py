@@ -33,7 +33,7 @@ def _to_the_same_field(context: Context, poll: Use) -> list[Use]:
     """`queue->count`, through any pointer to the same struct."""
     address = poll.access.address
     cls, field = address.sort.element.cls, _field(poll.address)
-    if cls is None or not field or field not in cls.fields:
+    if cls is None or not field or field not in context.symbols.field_names(cls):
         return []
     # Along the poll's own calls the addresses are known, and they did not meet.
     known = {poll.flow.function, *(call.flow.function for call in poll.calls)}

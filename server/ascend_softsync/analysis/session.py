@@ -62,13 +62,13 @@ def _reaching(waits: list[WaitSide], path: str) -> list[WaitSide]:
 
 @memoised
 def _may_have_waits(context: Context, path: str) -> bool:
-    return any(may_have_waits(context, f) for f in context.program.outline(path).functions)
+    return any(may_have_waits(context, f) for f in context.outline(path).functions)
 
 
 @memoised
 def _waits_of(context: Context, path: str) -> tuple[list[WaitSide], list[tuple[ir.Function, str]]]:
     sides, failures = [], []
-    for function in context.program.outline(path).functions:
+    for function in context.outline(path).functions:
         try:
             sides += protocols.wait_sides(context, function)
         except Exception as error:  # one function must not take the others with it

@@ -123,7 +123,7 @@ def _of_the_same_kit(context: Context, polls: list[Use]) -> list[Pair]:
 def _setters(context: Context, path: str, owner: str) -> list[Use]:
     """The writes of the functions that only store what they are given, where they are told."""
     found: list[Use] = []
-    for function in context.program.outline(path).names.owned[owner]:
+    for function in context.outline(path).names.owned[owner]:
         if waits_in(context, function):
             continue
         flow = flow_of(context, function)

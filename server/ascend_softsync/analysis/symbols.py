@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ascend_softsync import ir, syntax
 from ascend_softsync.analysis import sorts
+from ascend_softsync.analysis.memo import Memo
 from ascend_softsync.analysis.program import Program
 from ascend_softsync.analysis.sorts import Sort
 from ascend_softsync.catalog import vocabulary
@@ -14,11 +15,18 @@ _MOST_ALIASES = 8
 
 
 class Symbols:
-    """Its answers depend on outlines alone, so they outlive edits to bodies."""
+    """Its answers depend on outlines alone, so they outlive edits to bodies.
 
-    def __init__(self, program: Program) -> None:
+    Whoever asks for a function, a constant or a member comes to depend on its name. Types are
+    part of too much to be followed that way: where one that is in use changes, all is dropped.
+    """
+
+    def __init__(self, program: Program, memo: Memo) -> None:
         self._program = program
+        self._memo = memo
         self._classes: dict[tuple[str, str], ir.Class | None] = {}
+        self._aliases: dict[tuple[str, str], ir.Type | None] = {}
+        self._members: set[str] = set()  # the names that were looked for in a class
         self._lineages: dict[ir.Class, list[ir.Class]] = {}
         self._methods: dict[ir.Class, dict[str, list[ir.Function]]] = {}
         self._fields: dict[ir.Class, dict[str, tuple[ir.Class, ir.Variable]]] = {}
@@ -26,10 +34,29 @@ class Symbols:
         self._constants: dict[tuple[str, str], tuple[str, ir.Variable] | None] = {}
         self._sorts: dict[tuple[ir.Type, str, ir.Class | None, tuple[str, ...]], Sort] = {}
 
+    def forget(self, change: ir.Change) -> bool:
+        """False if a type that is in use has changed."""
+        if names := change.names:
+            classes = (key for key in self._classes if key[1] in names)
+            aliases = (key for key in self._aliases if key[1] in names)
+            if (
+                not self._members.isdisjoint(change.retyped)
+                or any(self._classes[key] is not self._find_class(*key) for key in classes)
+                or any(self._aliases[key] != self._find_alias(*key) for key in aliases)
+            ):
+                return False
+            self._fields.clear()
+            self._named = {k: v for k, v in self._named.items() if k[1] not in names}
+            self._constants = {k: v for k, v in self._constants.items() if k[1] not in names}
+        owners = {function.owner for function in change.exchanged}
+        for cls in [cls for cls in self._methods if cls.name in owners] if owners else ():
+            del self._methods[cls]
+        self._memo.forget([*names, *change.rearranged, *(("methods", owner) for owner in owners)])
+        return True
+
     def class_named(self, path: str, name: str) -> ir.Class | None:
         if (path, name) not in self._classes:
-            found = (c for o in self._outlines(path, name) for c in o.names.classes.get(name, ()))
-            self._classes[path, name] = next(found, None)
+            self._classes[path, name] = self._find_class(path, name)
         return self._classes[path, name]
 
     def class_of(self, function: ir.Function) -> ir.Class | None:
@@ -50,6 +77,8 @@ class Symbols:
 
     def field(self, cls: ir.Class, name: str) -> tuple[ir.Class, ir.Variable] | None:
         """The field, and the class of the lineage that declares it."""
+        self._memo.depend_on(name)
+        self._members.add(name)
         if cls not in self._fields:
             self._fields[cls] = {
                 field: (current, variable)
@@ -59,30 +88,38 @@ class Symbols:
             }
         return self._fields[cls].get(name)
 
+    def field_names(self, cls: ir.Class) -> list[str]:
+        """Its own, in order."""
+        self._memo.depend_on(cls)
+        return list(cls.fields)
+
     def methods(self, cls: ir.Class) -> dict[str, list[ir.Function]]:
         """The class's own methods by name, wherever they are defined."""
-        if cls not in self._methods:
-            outside = re.compile(
-                re.escape(cls.name).encode() + rb"\s*(?:<[^;{}]*>\s*)?::\s*[~\w]+\s*\("
-            )
-            table: dict[str, list[ir.Function]] = {}
-            for path in dict.fromkeys([cls.path, *self._program.users(cls.path, cls.name)]):
-                if path == cls.path or outside.search(self._program.text(path).data):
-                    for function in self._program.outline(path).names.owned.get(cls.name, ()):
-                        if self.class_of(function) is cls:
-                            table.setdefault(function.name, []).append(function)
-            self._methods[cls] = table
-        return self._methods[cls]
+        self._memo.depend_on(("methods", cls.name))
+        return self._methods_of(cls)
 
-    def family(self, cls: ir.Class) -> list[ir.Function]:
-        """The methods of the class and of its bases."""
-        return [f for c in self.lineage(cls) for group in self.methods(c).values() for f in group]
+    def family(self, cls: ir.Class, *, watched: bool = True) -> list[ir.Function]:
+        """The methods of the class and of its bases.
+
+        Unless `watched`, the caller must learn in another way of those that come or go.
+        """
+        tables = map(self.methods if watched else self._methods_of, self.lineage(cls))
+        return [method for table in tables for group in table.values() for method in group]
+
+    def own_method(self, cls: ir.Class, name: str) -> list[ir.Function]:
+        self._memo.depend_on(name)
+        return self._methods_of(cls).get(name, [])
 
     def method(self, cls: ir.Class, name: str) -> list[ir.Function]:
-        return next((m[name] for c in self.lineage(cls) if name in (m := self.methods(c))), [])
+        """Its own, or else those of the nearest base that has any."""
+        for current in self.lineage(cls):
+            if found := self.own_method(current, name):
+                return found
+        return []
 
     def functions(self, path: str, name: str) -> list[ir.Function]:
         """Every definition of that name that `path` can see, methods and macros included."""
+        self._memo.depend_on(name)
         if (path, name) not in self._named:
             self._named[path, name] = [
                 function
@@ -97,6 +134,7 @@ class Symbols:
         return [f for f in found if f.owner == last] or [f for f in found if not self.class_of(f)]
 
     def constant(self, path: str, name: str) -> tuple[str, ir.Variable] | None:
+        self._memo.depend_on(name)
         if (path, name) not in self._constants:
             found = (o for o in self._outlines(path, name) if name in o.constants)
             self._constants[path, name] = next(((o.path, o.constants[name]) for o in found), None)
@@ -150,12 +188,36 @@ class Symbols:
 
     def _alias(self, name: str, path: str, cls: ir.Class | None) -> ir.Type | None:
         for current in self.lineage(cls) if cls else ():
+            self._members.add(name)
             if name in current.aliases:
                 return current.aliases[name]
+        if (path, name) not in self._aliases:
+            self._aliases[path, name] = self._find_alias(path, name)
+        return self._aliases[path, name]
+
+    def _find_alias(self, path: str, name: str) -> ir.Type | None:
         for outline in self._outlines(path, name):
             if name in outline.aliases or name in outline.names.classes:
                 return outline.aliases.get(name)
         return None
+
+    def _find_class(self, path: str, name: str) -> ir.Class | None:
+        found = (cls for o in self._outlines(path, name) for cls in o.names.classes.get(name, ()))
+        return next(found, None)
+
+    def _methods_of(self, cls: ir.Class) -> dict[str, list[ir.Function]]:
+        if cls not in self._methods:
+            outside = re.compile(
+                re.escape(cls.name).encode() + rb"\s*(?:<[^;{}]*>\s*)?::\s*[~\w]+\s*\("
+            )
+            table: dict[str, list[ir.Function]] = {}
+            for path in dict.fromkeys([cls.path, *self._program.users(cls.path, cls.name)]):
+                if path == cls.path or outside.search(self._program.text(path).data):
+                    for function in self._program.outline(path).names.owned.get(cls.name, ()):
+                        if self.class_of(function) is cls:
+                            table.setdefault(function.name, []).append(function)
+            self._methods[cls] = table
+        return self._methods[cls]
 
     def _unaliased(self, written: ir.Type, path: str, cls: ir.Class | None) -> ir.Type:
         for _ in range(_MOST_ALIASES):

@@ -21,7 +21,7 @@ def marking(context: Context, path: str) -> list[ir.Function]:
         return []
     return [
         function
-        for function in context.program.outline(path).functions
+        for function in context.outline(path).functions
         if may_mark(context, function)
         and not (function.origin == "macro" and is_catalogued(context, function))
     ]
@@ -80,7 +80,7 @@ def _wrappers(context: Context, path: str, names: frozenset[str]) -> list[str]:
         return []
     return [
         _name(function)
-        for function in context.program.outline(path).functions
+        for function in context.outline(path).functions
         if not function.kernel and _uses(function, names) and not is_catalogued(context, function)
     ]
 

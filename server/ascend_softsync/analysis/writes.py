@@ -30,7 +30,7 @@ def near(context: Context, polls: list[Use], far: bool) -> list[Use]:
         functions.update(dict.fromkeys(chain(passed_through, *map(in_family, centres))))
     # A functor that the kernel only hands to a library is never seen to be called.
     for poll in polls if far else ():
-        names = context.program.outline(poll.top.function.path).names
+        names = context.outline(poll.top.function.path).names
         functions.update(dict.fromkeys(names.functions("operator()")))
     pending = list(functions)
     found: list[Use] = []
@@ -68,9 +68,7 @@ def _neighbours(context: Context, poll: Use) -> tuple[list[ir.Function], list[ir
 def _holders(context: Context, path: str, owner: str) -> dict[str, list[ir.Function]]:
     """By root, the methods of a class or the free functions of a file that write or pass it."""
     cls = context.symbols.class_named(path, owner) if owner else None
-    family = (
-        context.symbols.family(cls) if cls else context.program.outline(path).names.owned[owner]
-    )
+    family = context.symbols.family(cls) if cls else context.outline(path).names.owned[owner]
     found: dict[str, list[ir.Function]] = {}
     for function in family:
         writes, passed = _by_root(context, function)

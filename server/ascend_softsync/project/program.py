@@ -6,7 +6,7 @@ from functools import partial
 from itertools import filterfalse, tee
 
 from ascend_softsync.analysis.session import Analysis
-from ascend_softsync.ir import BodyChange, Outline
+from ascend_softsync.ir import Change, Outline
 from ascend_softsync.project.configuration import Configuration
 from ascend_softsync.project.identity import distance, within
 from ascend_softsync.project.index import Index, spread
@@ -166,7 +166,7 @@ class Project:
             if not self._wait_for_index:
                 self.forget_graph()
 
-    def forget_text(self, path: str, change: BodyChange | None) -> None:
+    def forget_text(self, path: str, change: Change | None) -> None:
         """Drops as little as the new text of a file allows."""
         if change is not NO_CHANGE:
             self._lookups.pop(path, None)
@@ -178,12 +178,11 @@ class Project:
         elif change is None:
             self._forget_texts()
         else:
-            # Only users can differ. The rest goes so that half-typed names do not pile up.
             for answers in (self._users, self._uses, self._definers, self._may_define):
                 for word in change.words:
                     answers.pop(word, None)
-            if self._analysis is not None:
-                self._analysis.forget(change)
+            if self._analysis is not None and not self._analysis.forget(change):
+                self._forget_texts()
 
     def _doubt_waits(self, path: str) -> None:
         self.waiting.pop(path, None)

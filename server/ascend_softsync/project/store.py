@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ascend_softsync import syntax
 from ascend_softsync.analysis import triggers
-from ascend_softsync.ir import BodyChange, Outline
+from ascend_softsync.ir import Change, Outline
 from ascend_softsync.messages import Message, UserError, message
 from ascend_softsync.project import files
 from ascend_softsync.project.identity import is_uri
@@ -18,7 +18,7 @@ _TEXT_BUDGET = 24 << 20
 
 _EMPTY = SourceText(b"")
 
-NO_CHANGE = BodyChange((), frozenset())
+NO_CHANGE = Change("")
 
 
 class Facts(NamedTuple):
@@ -93,8 +93,8 @@ class Store:
         self.outline(path)
         return self._refusals.get(path)
 
-    def edit(self, path: str, data: bytes) -> BodyChange | None:
-        """Sets a buffer's text. Returns what changed, if that is known to be only bodies."""
+    def edit(self, path: str, data: bytes) -> Change | None:
+        """Sets a buffer's text. Returns what changed, if that is known."""
         old = self._held(path)
         if old is not None and old.data == data:
             self.buffers[path] = old
@@ -112,7 +112,7 @@ class Store:
         self._keep(path, parsed[0], text)
         return change
 
-    def reload(self, path: str) -> BodyChange | None:
+    def reload(self, path: str) -> Change | None:
         """Goes back to the disk, from a buffer too. Returns as `edit` does."""
         if (old := self._held(path)) is not None:
             with suppress(UserError):

@@ -13,7 +13,7 @@ from ascend_softsync.analysis.overview import Overview
 from ascend_softsync.analysis.session import Analysis
 from ascend_softsync.diagnostics.model import Findings, Fix, Skipped
 from ascend_softsync.fixes import manual
-from ascend_softsync.ir import BodyChange
+from ascend_softsync.ir import Change
 from ascend_softsync.messages import UserError
 from ascend_softsync.project import compile_commands, configuration, fixing
 from ascend_softsync.project.configuration import Overrides
@@ -248,7 +248,7 @@ class Workspace:
                 project.forget_parses()
         self._worked_on, self._parsed_before = path, self._store.parsed_bytes
 
-    def _spread(self, changes: Mapping[str, BodyChange | None], *, came_or_went: bool) -> None:
+    def _spread(self, changes: Mapping[str, Change | None], *, came_or_went: bool) -> None:
         for project in self.projects:
             if came_or_went and project.index.came_or_went(changes):
                 project.forget_graph()

@@ -8,7 +8,7 @@ from ascend_softsync.analysis import fields
 from ascend_softsync.analysis.addresses import Use
 from ascend_softsync.analysis.candidates import crosses_cards
 from ascend_softsync.analysis.conditions import conditions
-from ascend_softsync.analysis.context import Context
+from ascend_softsync.analysis.context import ANY_TEXT, Context
 from ascend_softsync.analysis.flow import Site
 from ascend_softsync.analysis.memo import memoised
 from ascend_softsync.analysis.protocols import Protocol, SetSide, WaitSide, flag_name
@@ -75,6 +75,7 @@ class Syncs(NamedTuple):
 @memoised
 def syncs_near(analysis: Analysis, path: str) -> Syncs:
     """Those of all code that shares a translation unit with the file."""
+    analysis.memo.depend_on(ANY_TEXT)
     protocols = {
         protocol.waits[0].site.node: protocol
         for seed in analysis.program.seeds(path)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ascend_softsync import rules
-from ascend_softsync.analysis.context import Context
+from ascend_softsync.analysis.context import ANY_TEXT, Context
 from ascend_softsync.analysis.flow import Access, Event, Report, Site
 from ascend_softsync.analysis.fusing import fusing_of
 from ascend_softsync.analysis.memo import memoised
@@ -75,6 +75,7 @@ def _spans(protocol: Protocol) -> Iterator[Span]:
 
 @memoised
 def _findings(analysis: Analysis, path: str) -> list[Diagnostic]:
+    analysis.memo.depend_on(ANY_TEXT)
     found = rules.check_file(analysis, path, fixes=False).diagnostics
     return [diagnostic for diagnostic in found if diagnostic.rule in _RULES]
 

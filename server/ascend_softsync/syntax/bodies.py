@@ -107,6 +107,11 @@ class BodyText:
         return statements
 
 
+def text_of(function: ir.Function) -> BodyText:
+    assert isinstance(function.lower, BodyText)
+    return function.lower
+
+
 def _too_deep(code: bytes) -> bool:
     """Tells before the parser runs, which is slow on thousands of brackets or operators."""
     if len(code) > len(_ENDLESS) and _ENDLESS in code.translate(_OPERATORS, _NOT_OPERATORS):

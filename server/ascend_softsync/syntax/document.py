@@ -1,19 +1,18 @@
 """One file's outline, kept up to date as its text changes."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from hashlib import blake2b
 
 from ascend_softsync import ir
 from ascend_softsync.messages import UserError, message
 from ascend_softsync.syntax import limits
-from ascend_softsync.syntax.bodies import BodyText
+from ascend_softsync.syntax.bodies import text_of
 from ascend_softsync.syntax.directives import CONDITIONALS, Preprocessed, preprocess
 from ascend_softsync.syntax.extents import Extents
 from ascend_softsync.syntax.lexical import BROKEN, blank
 from ascend_softsync.syntax.macros import add_meaning, read_macro
 from ascend_softsync.syntax.outline import Scanner
+from ascend_softsync.syntax.reconciling import reconcile
 from ascend_softsync.syntax.search import INCLUDE
 from ascend_softsync.syntax.trees import LiveTree, difference
 
@@ -37,15 +36,15 @@ class Document:
     def outline(self) -> ir.Outline:
         return self._reading.outline
 
-    def update(self, data: bytes) -> ir.BodyChange | None:
-        """None if more than bodies changed: `outline` is then a new one."""
+    def update(self, data: bytes) -> ir.Change | None:
+        """None if anything may have changed. `outline` may be a new one in either case."""
         if data == self._data:
-            return ir.BodyChange((), frozenset())
+            return ir.Change(self.path)
         change = self._update_one_body(data) or self._update_all(data)
         self._data = data
         return change
 
-    def _update_one_body(self, data: bytes) -> ir.BodyChange | None:
+    def _update_one_body(self, data: bytes) -> ir.Change | None:
         """Reads only the edited function, if nothing outside it can have changed its meaning."""
         if not self._reading.sound or len(data) > limits.FILE_BYTES:
             return None
@@ -54,7 +53,7 @@ class Document:
         index = bisect_right(functions, start, key=lambda function: function.start) - 1
         if index < 0 or (function := functions[index]).origin != "code":
             return None
-        old = _body_text(function)
+        old = text_of(function)
         if old.damage or start <= function.start + old.opening or old_end >= function.end:
             return None
         raw = data[function.start : function.end + shift]
@@ -72,7 +71,10 @@ class Document:
         new = replace(old, code=text.code.encode("latin-1"), conditionals=conditionals)
         if shift:
             self._shift(index + 1, old_end, shift)
-        return self._rewrite([(function, source, new)])
+        new.live, change = self._live, ir.Change(self.path)
+        if source != function.source or new != old:
+            change.rewrite(function, source, new)
+        return change
 
     def _shift(self, index: int, offset: int, shift: int) -> None:
         outline = self.outline
@@ -87,34 +89,11 @@ class Document:
             for i in outline.includes
         ]
 
-    def _update_all(self, data: bytes) -> ir.BodyChange | None:
-        """Reads the file anew, and keeps the old objects if the difference lies in bodies."""
-        old, self._reading = self._reading, _read(self.path, data)
-        if old.shape != self._reading.shape:
-            return None
-        kept, fresh = old.outline, self._reading.outline
-        self._reading.outline = kept
-        kept.macros, kept.includes, kept.damage = fresh.macros, fresh.includes, fresh.damage
-        pairs = list(zip(kept.functions, fresh.functions, strict=True))
-        for function, new in pairs:
-            function.start = new.start
-        return self._rewrite((function, new.source, _body_text(new)) for function, new in pairs)
-
-    def _rewrite(self, bodies: Iterable[tuple[ir.Function, bytes, BodyText]]) -> ir.BodyChange:
-        changed: list[ir.Function] = []
-        words: set[str] = set()
-        for function, source, body in bodies:
-            if source != function.source or body != function.lower:
-                before, body.live = function.words, self._live
-                function.rewrite(source, body)
-                changed.append(function)
-                words |= before ^ function.words
-        return ir.BodyChange(tuple(changed), frozenset(words))
-
-
-def _body_text(function: ir.Function) -> BodyText:
-    assert isinstance(function.lower, BodyText)
-    return function.lower
+    def _update_all(self, data: bytes) -> ir.Change | None:
+        old, self._reading = self.outline, _read(self.path, data)
+        if change := reconcile(old, self.outline, self._live):
+            change.words |= change.names | (ir.words_in(self._data) ^ ir.words_in(data))
+        return change
 
 
 def _self_contained(source: bytes) -> Preprocessed | None:
@@ -127,7 +106,6 @@ def _self_contained(source: bytes) -> Preprocessed | None:
 @dataclass(slots=True)
 class _Reading:
     outline: ir.Outline
-    shape: bytes  # a digest of all but the bodies and the offsets
     sound: bool  # all braces, comments and `#if`s are closed, and the outline has no damage
 
 
@@ -155,18 +133,4 @@ def _read(path: str, data: bytes) -> _Reading:
         add_meaning(outline, macro, source[macro.start : macro.end], replacements)
     outline.functions.sort(key=lambda function: function.start)
     sound = scanner.extents.sound and preprocessed.paired and BROKEN not in source
-    return _Reading(outline, _shape(outline, preprocessed.code), sound and not outline.damage)
-
-
-def _shape(outline: ir.Outline, code: str) -> bytes:
-    parts: list[object] = [(m.name, m.parameters, m.replacement, m.guards) for m in outline.macros]
-    parts += [(include.target, include.guards) for include in outline.includes]
-    done = 0
-    for function in outline.functions:
-        parts.append(function.source[: _body_text(function).opening])
-        if function.origin == "code":
-            parts.append(" ".join(code[done : function.start].split()))
-            parts.append(code[function.start : function.start + _body_text(function).opening])
-            done = function.end
-    parts.append(" ".join(code[done:].split()))
-    return blake2b(repr(parts).encode(), digest_size=16).digest()
+    return _Reading(outline, sound and not outline.damage)

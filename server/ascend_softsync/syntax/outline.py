@@ -39,6 +39,8 @@ _IGNORED = re.compile(
     r"|(?:class|struct|union|enum(?:\s+class)?)\s+\w+\s*(?::[^:]|\Z))"
 )
 _RESUMES = re.compile(r"\(|\b(?:class|struct|enum|namespace)\b")
+# A header in the middle of a declaration begins the next one: the text before it is half typed.
+_LATE_TEMPLATE = re.compile(r"\n[ \t]*+template\s*+<")
 _ENUMERATOR = re.compile(r"\s*(\w+)\s*(=)?")
 _NEXT = re.compile(r"\s*+(.?)", re.DOTALL)
 _OPERAND = re.compile(nested(r"\{", r"\}", r"[^{};]++", 4) + r"\s*+[,)>.]")
@@ -116,6 +118,10 @@ class Scanner:
             self._leftover(start, broken)
             start = broken
         head = read_head(code, start, brace)
+        if late := _LATE_TEMPLATE.search(head.text, head.rest):
+            self._leftover(start, head.start + late.start())
+            start = head.start + late.start()
+            head = read_head(code, start, brace)
         text, scope = head.text, self.scopes[-1]
         if ("namespace" in text or "extern" in text) and _TRANSPARENT.search(text):
             self._leftover(start, brace)

@@ -33,7 +33,7 @@ def construct(machine: Machine, variable: Variable, value: Value, node: ir.Varia
     if cls is None or value.operator != "{}" or value.node is None:
         return False
     arguments = [Argument(part, part) for part in value.parts]
-    constructor = _overload(machine, machine.symbols.methods(cls).get(cls.name, []), arguments)
+    constructor = _overload(machine, machine.symbols.own_method(cls, cls.name), arguments)
     if constructor is None:
         return False
     places.store(machine, variable, Value(of(machine.fresh(node.name)), variable.sort), node)

@@ -13,13 +13,12 @@ def declare(machine: Machine, variable: Variable, declared: ir.Variable) -> None
     cls = variable.sort.cls
     if cls is None or variable.sort.kind != "object":
         return
-    methods = machine.symbols.methods(cls)
-    destructor = next(iter(methods.get(f"~{cls.name}", ())), None)
+    destructor = next(iter(machine.symbols.own_method(cls, f"~{cls.name}")), None)
     if destructor is None or not wrappers.may_mark(machine.context, destructor):
         return
     node = ir.Name(declared.start, declared.end, declared.name)
     if declared.value is None:
-        for constructor in methods.get(cls.name, ()):
+        for constructor in machine.symbols.own_method(cls, cls.name):
             if all(parameter.value for parameter in constructor.parameters):
                 inlining.invoke(machine, node, constructor, [], variable)
                 break

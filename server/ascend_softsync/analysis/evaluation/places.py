@@ -286,21 +286,23 @@ def _store_fields(machine: Machine, variable: Variable, value: Value, node: ir.N
             table = store_element(table, number(position), item.sum)
         machine.environment[variable.path] = Value(table or ZERO, sort)
         return
-    for name, item in zip(field_names(value, sort), value.parts, strict=False):
+    for name, item in zip(field_names(machine, value, sort), value.parts, strict=False):
         _store_variable(machine, field_of(machine, variable, name), item, node, None)
 
 
-def field_names(value: Value, sort: Sort) -> list[str]:
+def field_names(machine: Machine, value: Value, sort: Sort) -> list[str]:
     """The fields that the items of a braced initialiser go to."""
     if isinstance(value.node, ir.Aggregate) and value.node.designators:
         return list(value.node.designators)
-    return vocabulary().structs.get(sort.name) or (list(sort.cls.fields) if sort.cls else [])
+    known = vocabulary().structs.get(sort.name)
+    return known or (machine.symbols.field_names(sort.cls) if sort.cls else [])
 
 
 def fields(machine: Machine, value: Value, struct: str) -> dict[str, Value]:
     """The known fields of a catalogued struct, be it a variable or a braced temporary."""
     if value.operator == "{}":
-        return dict(zip(field_names(value, Sort("object", struct)), value.parts, strict=False))
+        names = field_names(machine, value, Sort("object", struct))
+        return dict(zip(names, value.parts, strict=False))
     if not isinstance(value.cell, tuple):
         return {}
     held = {n: machine.environment.get((*value.cell, n)) for n in vocabulary().structs[struct]}
