@@ -97,8 +97,15 @@ class Context:
         """Whether the function has a loop that could be a wait, judged by its text."""
         return self.fact(function, _may_loop)
 
-    def methods_named_in(self, method: ir.Function) -> list[ir.Function]:
-        return self.fact(method, _methods_named)
+    @memoised
+    def methods_reached(self, method: ir.Function) -> list[ir.Function]:
+        """The method, and those of its class that it may lead to."""
+        reached = [method]
+        for current in reached:
+            reached += [
+                other for other in self.fact(current, _methods_named) if other not in reached
+            ]
+        return reached
 
     def mentions(self, function: ir.Function, word: str) -> bool:
         self.memo.depend_on(("word", word))
@@ -147,7 +154,7 @@ def may_be_on_device(function: ir.Function) -> bool:
 
 
 def _may_loop(_: Context, function: ir.Function) -> bool:
-    return may_be_on_device(function) and triggers.may_loop_on_memory(function.source)
+    return triggers.may_loop_on_memory(function.source) and may_be_on_device(function)
 
 
 def _methods_named(context: Context, method: ir.Function) -> list[ir.Function]:

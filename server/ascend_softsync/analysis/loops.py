@@ -6,12 +6,16 @@ from functools import cached_property
 
 from ascend_softsync import ir
 from ascend_softsync.analysis.context import Context
+from ascend_softsync.analysis.deciders import may_be_fresh
 from ascend_softsync.analysis.memo import memoised
+from ascend_softsync.analysis.reading import last_name
 
 _NO_MEMORY = ("pure", "core", "core-count", "own-rank", "rank-count", "clock")
 _ORDERINGS = ("<", "<=", ">", ">=", "!=")
+_CONTROLS = (ir.If, ir.Loop, ir.Switch, ir.Ternary)
 _ELEMENT_METHODS = ("GetValue", "SetValue")
 _REFERENCE = re.compile(rb"&\s*(\w+)\s*(?:=(?!=)|[,)])")
+_ALIAS = re.compile(rb"&\s*+(\w++)\s*+=\s*+[^=;(]++;|\b(\w++)\s*+=\s*+&")
 _LAMBDA = re.compile(rb"\[(?:[&=\]]|this\b|(?<=[=(,] \[)|(?<=[=(,]\[))")
 
 
@@ -71,7 +75,7 @@ class Outline:
         return [n for part in (loop.condition, loop.step, loop.body) if part for n in ir.walk(part)]
 
     @cached_property
-    def _calls(self) -> list[ir.Call]:
+    def calls(self) -> list[ir.Call]:
         return [node for node in self._nodes if type(node) is ir.Call]
 
     @cached_property
@@ -81,22 +85,39 @@ class Outline:
     @cached_property
     def changes(self) -> list[tuple[ir.Expr, ir.Expr]]:
         """What a round may assign, itself or through a reference, and from what."""
-        found: list[tuple[ir.Expr, ir.Expr]] = [(a.target, a.value) for a in self._assignments]
-        for call in self._calls:
-            for position, argument in enumerate(call.arguments):
-                if isinstance(argument, ir.Unary) and argument.operator == "&":
-                    found.append((argument.operand, call))
-                elif isinstance(argument, ir.Name | ir.Member) and self._by_reference(
-                    call, position
-                ):
-                    found.append((argument, call))
+        return [change for name in self._targets for change in self._changes_of(name)]
+
+    def _changes_of(self, name: str) -> list[tuple[ir.Expr, ir.Expr]]:
+        """A callee is looked up only now, since that may mean parsing its header."""
+        return [
+            (target, cause)
+            for target, cause, position in self._targets.get(name, ())
+            if position is None or self._by_reference(cause, position)
+        ]
+
+    @cached_property
+    def _targets(self) -> dict[str, list[tuple[ir.Expr, ir.Expr, int | None]]]:
+        """By variable. With a position, it is an argument that the callee may only read."""
+        found: dict[str, list[tuple[ir.Expr, ir.Expr, int | None]]] = {}
+        for assign in self._assignments:
+            found.setdefault(_root_name(assign.target), []).append(
+                (assign.target, assign.value, None)
+            )
+        for call in self.calls:
+            for position, given in enumerate(call.arguments):
+                if type(given) is ir.Name or type(given) is ir.Member:
+                    found.setdefault(_root_name(given), []).append((given, call, position))
+                elif type(given) is ir.Unary and given.operator == "&":
+                    found.setdefault(_root_name(given), []).append((given.operand, call, None))
         return found
 
     def _may_poll(self) -> bool:
         """Whether an exit may depend on memory that a round reads. Errs only towards yes."""
         loop = self._loop
-        exits = _exit_tests(loop.body, leaves=True)
-        tests = [test for test in exits if test]
+        text = self._function.source[loop.body.start : loop.body.end]
+        jumps = b"break" in text or b"return" in text or b"goto" in text
+        exits = _exit_tests(loop.body, leaves=True) if jumps else []
+        tests: list[ir.Node] = [test for test in exits if test]
         counter = _counter(loop)
         steps_back = b"--" in self._function.source[loop.body.start : loop.end]
         if not tests and not steps_back and (counter or self._counts_in_field()):
@@ -108,6 +129,17 @@ class Outline:
         if exits:
             # An exit is also passed by when an earlier test goes on to the next round.
             tests += [test for test, _, jumps in self._controls if jumps]
+        if not self._depends_on_memory(list(tests)):
+            return False
+        if b"[&" in self._function.source:
+            return True
+        # What is stored through a reference or a pointer may land in any of the variables.
+        aliases = self._context.fact(self._function, _aliases)
+        for name in aliases & self._targets.keys():
+            tests += self.causes(name)
+        return may_be_fresh(self._context, self._function, loop, self, tests)
+
+    def _depends_on_memory(self, tests: list[ir.Node]) -> bool:
         seen: set[str] = set()
         while tests:
             for node in ir.walk(tests.pop()):
@@ -117,7 +149,7 @@ class Outline:
                     seen.add(node.name)
                     if self.call_may_change(node.name):
                         return True
-                    tests += self._causes(node.name)
+                    tests += self.causes(node.name)
         return False
 
     def _counts_in_field(self) -> bool:
@@ -128,7 +160,9 @@ class Outline:
                 ir.Binary(operator="<" | "<=", left=ir.Member(owner=ir.Name(name=owner)) as field),
                 ir.Assign(operator="+=", target=target, value=ir.Constant(value=1)),
             ) if not field.arrow and text(target) == text(field):
-                others = (changed for changed, _ in self.changes if changed is not target)
+                others = (
+                    changed for changed, _ in self._changes_of(owner) if changed is not target
+                )
                 return not (
                     any(map(self._reads_memory, ir.walk(test)))
                     or any(text(changed) in (owner, text(field)) for changed in others)
@@ -148,33 +182,41 @@ class Outline:
             return False
         lineage, own = context.symbols.lineage(cls), context.symbols.own_method
         reached = [m for base in lineage for called in self._called for m in own(base, called)]
-        for method in reached:
-            if context.may_assign(method, name):
-                return True
-            reached += [m for m in context.methods_named_in(method) if m not in reached]
-        return False
+        return any(context.may_assign(m, name) for r in reached for m in context.methods_reached(r))
 
     @cached_property
     def _called(self) -> set[str]:
-        return {c.callee.name for c in self._calls if isinstance(c.callee, ir.Name | ir.Member)}
+        return {c.callee.name for c in self.calls if isinstance(c.callee, ir.Name | ir.Member)}
 
     @cached_property
     def _receivers(self) -> set[str]:
-        return {_root_name(c.callee.owner) for c in self._calls if isinstance(c.callee, ir.Member)}
+        return {_root_name(c.callee.owner) for c in self.calls if isinstance(c.callee, ir.Member)}
 
-    def _causes(self, name: str) -> list[ir.Expr]:
-        """The expressions that have a say in the variable, by data or by control."""
-        found = [
-            n.value for n in self._nodes if type(n) is ir.Variable and n.name == name and n.value
+    def causes(self, name: str) -> list[ir.Node]:
+        """What has a say in the variable, by data or by control."""
+        found: list[ir.Node] = [local for local in self._locals.get(name, ()) if local.value]
+        for target, cause in self._changes_of(name):
+            found += [cause, *self.guards(target)]
+        return found
+
+    def guards(self, node: ir.Node) -> list[ir.Expr]:
+        return [
+            test
+            for test, control, jumps in self._controls
+            if control.start <= node.start and (jumps or node.start < control.end)
         ]
-        for target, cause in self.changes:
-            if _root_name(target) == name:
-                found.append(cause)
-                for test, node, jumps in self._controls:
-                    if node.start <= target.start < node.end or (
-                        jumps and node.end <= target.start
-                    ):
-                        found.append(test)
+
+    @property
+    def counters(self) -> set[str]:
+        stepped = {last_name(a.target) for a in self._assignments if a.operator != "="}
+        return stepped - self._locals.keys()
+
+    @cached_property
+    def _locals(self) -> dict[str, list[ir.Variable]]:
+        found: dict[str, list[ir.Variable]] = {}
+        for node in self._nodes:
+            if type(node) is ir.Variable:
+                found.setdefault(node.name, []).append(node)
         return found
 
     @cached_property
@@ -183,7 +225,7 @@ class Outline:
         return [
             (test, node, any(node.start <= jump < node.end for jump in jumps))
             for node in self._nodes
-            if isinstance(node, ir.If | ir.Loop | ir.Switch | ir.Ternary)
+            if isinstance(node, _CONTROLS)
             and (test := node.value if isinstance(node, ir.Switch) else node.condition)
         ]
 
@@ -220,8 +262,7 @@ class Outline:
             ):
                 stepped.add(step.target.name if isinstance(step.target, ir.Name) else "")
         once = [_root_name(assignment.target) for assignment in self._assignments]
-        local = {node.name for node in self._nodes if type(node) is ir.Variable}
-        moving = {name for name in stepped - local if name and once.count(name) == 1}
+        moving = {name for name in stepped - self._locals.keys() if name and once.count(name) == 1}
         if not moving:
             return False
         for node in self._nodes:
@@ -231,12 +272,12 @@ class Outline:
 
     def _subscripts(self) -> Iterator[ir.Expr]:
         yield from (node.index for node in self._nodes if type(node) is ir.Index)
-        for call in self._calls:
+        for call in self.calls:
             if isinstance(call.callee, ir.Member) and call.callee.name in _ELEMENT_METHODS:
                 yield from call.arguments[:1]
 
-    def _by_reference(self, call: ir.Call, position: int) -> bool:
-        if not isinstance(call.callee, ir.Name | ir.Member):
+    def _by_reference(self, call: ir.Expr, position: int) -> bool:
+        if not isinstance(call, ir.Call) or not isinstance(call.callee, ir.Name | ir.Member):
             return False
         context, function, name = self._context, self._function, call.callee.name
         cls = context.symbols.class_of(function)
@@ -274,6 +315,11 @@ class Outline:
         return False
 
 
+def _aliases(_: Context, function: ir.Function) -> frozenset[str]:
+    """The locals that are bound to another variable."""
+    return frozenset((a or b).decode() for a, b in _ALIAS.findall(function.source))
+
+
 def _counter(loop: ir.Loop) -> str | None:
     """The variable of `for (...; i < n; i += k)`."""
     test = loop.condition
@@ -298,6 +344,8 @@ def _exit_tests(node: ir.Node, leaves: bool) -> list[ir.Expr | None]:
             if node.keyword in ("return", "goto") or (leaves and node.keyword == "break")
             else []
         )
+    if type(node) is ir.Evaluate or type(node) is ir.Declare:
+        return []
     leaves = leaves and not isinstance(node, ir.Loop | ir.Switch)
     inner = (child for child in ir.children(node) if isinstance(child, ir.Stmt))
     found = [test for child in inner for test in _exit_tests(child, leaves)]

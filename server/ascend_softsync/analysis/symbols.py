@@ -1,6 +1,5 @@
 """Looks names up: classes, fields, methods, free functions, constants and types."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from ascend_softsync import ir, syntax
@@ -207,12 +206,11 @@ class Symbols:
 
     def _methods_of(self, cls: ir.Class) -> dict[str, list[ir.Function]]:
         if cls not in self._methods:
-            outside = re.compile(
-                re.escape(cls.name).encode() + rb"\s*(?:<[^;{}]*>\s*)?::\s*[~\w]+\s*\("
-            )
             table: dict[str, list[ir.Function]] = {}
             for path in dict.fromkeys([cls.path, *self._program.users(cls.path, cls.name)]):
-                if path == cls.path or outside.search(self._program.text(path).data):
+                if path == cls.path or syntax.defines_method_of(
+                    self._program.text(path).data, cls.name
+                ):
                     for function in self._program.outline(path).names.owned.get(cls.name, ()):
                         if self.class_of(function) is cls:
                             table.setdefault(function.name, []).append(function)

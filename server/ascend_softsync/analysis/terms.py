@@ -217,6 +217,7 @@ def number(value: Number) -> Sum:
 def of(atom: Atom) -> Sum:
     if (alone := atom.alone) is None:
         alone = atom.alone = Sum({(atom,): 1}, atom.traits)
+        alone._key = f"1*{atom.key}"
     return alone
 
 

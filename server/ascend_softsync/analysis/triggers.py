@@ -9,7 +9,7 @@ _QUALIFIERS = (re.compile(rb"_DEVICE\s+\w"), re.compile(rb"AICORE\s+\w"))
 _OPEN_LOOPS = (re.compile(rb"while\s*\((?!\s*(?:0|false)\s*\))"), re.compile(rb"goto\s"))
 _FOR = re.compile(rb"for\s*\(([^;{}]*+);([^;{}]*+);([^;{}]*+)([{;])")
 _COUNTED = re.compile(rb"\s*\w+\s*(?:[<>]=?|!=)[^&|]*")
-_BRACE_OR_EXIT = re.compile(rb"[{}]|break\b|return\b|--\s*;|--\w+\s*;")
+_EXITS = (re.compile(rb"break\b"), re.compile(rb"return\b"), re.compile(rb"--\w*\s*;"))
 _WORD = re.compile(rb"\w+")
 _SUBSCRIPT = re.compile(rb"\[[^\];]{1,200}|etValue\([^,;)]{1,200}")
 _LIBRARY_WAIT = re.compile(rb"shmem\w*?_(?:wait|test)")
@@ -36,7 +36,7 @@ def may_loop_on_memory(data: bytes) -> bool:
         if step.lstrip().startswith(b")") or not _COUNTED.fullmatch(condition):
             return True
         if opener == b";":
-            if _BRACE_OR_EXIT.search(step):
+            if any(sign.search(step) for sign in _EXITS):
                 return True
         elif (end := _end_if_left_early(data, header.end())) is not None and not _indexes(
             data, _WORD.findall(condition)[0], header.end(), end
@@ -77,15 +77,12 @@ def may_matter_otherwise(data: bytes) -> bool:
 
 def _end_if_left_early(data: bytes, body: int) -> int | None:
     """Where the braced body ends, if it holds a way out or a step back."""
-    depth, leaves = 1, False
-    for token in _BRACE_OR_EXIT.finditer(data, body):
-        if token[0] == b"{":
-            depth += 1
-        elif token[0] != b"}":
-            leaves = True
-        elif (depth := depth - 1) == 0:
-            return token.start() if leaves else None
-    return len(data) if leaves else None
+    end, depth = body, 1
+    while depth and (close := data.find(b"}", end)) >= 0:
+        depth += data.count(b"{", end, close) - 1
+        end = close + 1
+    end = len(data) if depth else end - 1
+    return end if any(sign.search(data, body, end) for sign in _EXITS) else None
 
 
 def _indexes(data: bytes, counter: bytes, start: int, end: int) -> bool:

@@ -16,6 +16,7 @@ from ascend_softsync import __version__
 from ascend_softsync.cli import check, explain, protocol_map, serve, triage
 from ascend_softsync.cli.commands import FAILED, PROGRAM, Commands
 from ascend_softsync.cli.console import Console
+from ascend_softsync.cli.stack import with_room
 from ascend_softsync.messages import Language, UserError, language_of, message
 from ascend_softsync.messages.system import cause_of
 
@@ -33,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     _replace_closed_outputs()
     console = Console(_language(words))
     try:
-        status = _run(words, console)
+        status = with_room(lambda: _run(words, console))
         sys.stdout.flush()
     except UserError as error:
         console.error(error.reason)

@@ -72,9 +72,9 @@ def _drained_in_its_arm(flow: Flow, copy: Access, end: Step, pipe: str, into: st
 def _may_copy(context: Context, call: Invoke) -> bool:
     """Only a function that binds addresses and calls nothing else of its class is sure not to."""
     callee = call.callee
-    others = [method for method in context.methods_named_in(callee) if method is not callee]
+    calls_others = len(context.methods_reached(callee)) > 1
     copies = any(context.mentions(callee, word) for word in ("DataCopy", "DataCopyPad"))
-    return copies or bool(others) or not context.mentions(callee, "SetGlobalBuffer")
+    return copies or calls_others or not context.mentions(callee, "SetGlobalBuffer")
 
 
 def _drains(step: Step, pipe: str, into: str) -> bool:

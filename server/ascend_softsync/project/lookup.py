@@ -1,6 +1,5 @@
 """Searches files for names, and gets faster on a file that is searched for many."""
 
-import re
 from array import array
 from bisect import bisect_left
 from collections.abc import Callable
@@ -32,8 +31,7 @@ class Lookup:
         """Whether the name stands anywhere as a whole word."""
         if (listed := self._listed(name)) is not None:
             return listed
-        escaped = re.escape(name.encode())
-        return re.search(rb"%s(?!\w)(?<!\w%s)" % (escaped, escaped), self._text().data) is not None
+        return any(True for _ in syntax.places_of(self._text().data, name.encode()))
 
     def _listed(self, name: str) -> bool | None:
         """Whether it is one of the file's words. None if the text must be searched."""

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import accumulate
 from typing import Literal
 
@@ -135,6 +136,14 @@ def lower_value(text: str, start: int = 0) -> ir.Expr:
         except (limits.TooDeepError, RecursionError):
             pass
     return ir.Opaque(start, end)
+
+
+def lower_shared(text: str) -> ir.Expr:
+    """The same for a field or a constant. All that are spelt alike share their nodes."""
+    return (_lower_cached if len(text) < 100 else lower_value)(text)
+
+
+_lower_cached = lru_cache(maxsize=4096)(lower_value)
 
 
 def parse_expression(text: str) -> ir.Expr | None:

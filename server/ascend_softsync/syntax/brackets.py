@@ -6,25 +6,30 @@ From here on text is a `str` decoded as Latin-1, so that an index is a byte offs
 import re
 from collections.abc import Iterable
 
-_PAIRS = {"(": re.compile(r"[()]"), "{": re.compile(r"[{}]"), "[": re.compile(r"[][]")}
+_CLOSERS = {"(": ")", "{": "}", "[": "]"}
+_FLAT_ANGLES = re.compile(r"<[^<>(){};=-]*+>")
 _ANGLE = re.compile(r"<<|<=|->|[<>(){};]")
 _SEPARATOR = re.compile(r"[,({[]|<(?<=\w<)|<(?<=\w <)(?! )|<(?<=template <)")
 
 
 def closing(text: str, opening: int, limit: int | None = None) -> int:
     """The offset after the bracket that matches the one at `opening`, or -1."""
-    bracket, depth = text[opening], 0
+    bracket = text[opening]
     limit = len(text) if limit is None else limit
     if bracket == "<":
         return _closing_angle(text, opening, limit)
-    for match in _PAIRS[bracket].finditer(text, opening, limit):
-        depth += 1 if match[0] == bracket else -1
+    close, position, depth = _CLOSERS[bracket], opening, 0
+    while (found := text.find(close, position, limit)) >= 0:
+        depth += text.count(bracket, position, found) - 1
+        position = found + 1
         if not depth:
-            return match.end()
+            return position
     return -1
 
 
 def _closing_angle(text: str, opening: int, limit: int) -> int:
+    if flat := _FLAT_ANGLES.match(text, opening, limit):
+        return flat.end()
     depth = inner = 0
     for match in _ANGLE.finditer(text, opening, limit):
         token = match[0]

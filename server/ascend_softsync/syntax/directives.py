@@ -49,6 +49,12 @@ class _Arm:
             self.whole = text[-1] in ";}:" or _MACRO_CALL.match(text) is not None
 
 
+def has_loop(text: str) -> bool:
+    # Plain searches are many times faster, and most often settle it.
+    maybe = "for" in text or "do" in text or "while" in text or "goto" in text
+    return maybe and LOOP.search(text) is not None
+
+
 def join_lines(text: str) -> str:
     return _CONTINUATION.sub(spaces, text) if "\\" in text else text
 

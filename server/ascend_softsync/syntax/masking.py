@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable
 
 from ascend_softsync.syntax.brackets import PARENTHESES, nested, spaces
-from ascend_softsync.syntax.types import ATTRIBUTE, is_evident, join_pasted
+from ascend_softsync.syntax.types import is_evident, join_pasted, without_attributes
 
 _MACRO = r"(?:_Pragma|_*+[A-Z][A-Z0-9_]*+)"
 BARE_CONDITION = re.compile(r"if\s++(?:constexpr\s++)?+(?!constexpr\b)([A-Za-z_]\w++)(\s*\()?")
@@ -48,6 +48,7 @@ def mask(code: str, types: frozenset[str] = frozenset()) -> str:
     """`types` are the template parameters in scope."""
     if "#" in code:
         code = _STRINGIFY.sub(_stringified, join_pasted(code))
+    code = without_attributes(code)
     for sign, pattern, replace in _PASSES:
         if sign in code:
             code = pattern.sub(replace, code)
@@ -131,7 +132,6 @@ def _end_macro_statements(code: str) -> str:
 
 _PASSES: list[tuple[str, re.Pattern[str], Callable[[re.Match[str]], str]]] = [
     ("<<<", _LAUNCH, spaces),
-    ("", ATTRIBUTE, spaces),
     ("__", _QUALIFIER, _qualifier),
     ("template", _TEMPLATE_KEYWORD, spaces),
     ("operator", _CALL_OPERATOR, lambda match: "_" * len(match[0])),

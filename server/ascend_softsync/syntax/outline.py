@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from ascend_softsync import ir
 from ascend_softsync.syntax import limits
-from ascend_softsync.syntax.bodies import BodyText, lower_value
+from ascend_softsync.syntax.bodies import BodyText, lower_shared, lower_value
 from ascend_softsync.syntax.brackets import closing, nested, split
-from ascend_softsync.syntax.directives import CONDITIONALS, LOOP, Preprocessed
+from ascend_softsync.syntax.directives import CONDITIONALS, Preprocessed, has_loop
 from ascend_softsync.syntax.extents import Extents, indent_at
 from ascend_softsync.syntax.signatures import (
     Head,
@@ -38,6 +38,8 @@ _IGNORED = re.compile(
     r"\s*+(?:\Z|(?:using|friend|namespace|static_assert|template|return)\b"
     r"|(?:class|struct|union|enum(?:\s+class)?)\s+\w+\s*(?::[^:]|\Z))"
 )
+# Half of what a class holds. Without a default argument, nothing of it is kept.
+_PROTOTYPE = re.compile(r"\s*+(?:__aicore__|inline)\s[\w\s]++\((?!\*)[^=()]*+\)(?:\s*+const)?+\s*+")
 _RESUMES = re.compile(r"\(|\b(?:class|struct|enum|namespace)\b")
 # A header in the middle of a declaration begins the next one: the text before it is half typed.
 _LATE_TEMPLATE = re.compile(r"\n[ \t]*+template\s*+<")
@@ -70,6 +72,7 @@ class Scanner:
         self.base, self.pasted = base, pasted  # for a macro: its offset and its parameters
         self.spelling, self.code = text.code, join_pasted(text.code)
         self.conditionals = [line for line in text.directives if line.keyword in CONDITIONALS]
+        self.lines = [line.start for line in self.conditionals]
         self.lost = sorted(text.lost)
         self.extents = Extents(self.code)
         self.scopes = [_Scope()]
@@ -103,7 +106,7 @@ class Scanner:
     def _leftover(self, start: int, end: int) -> None:
         """Text that declares nothing. Only a macro may stand there."""
         text = self.code[start:end]
-        if LOOP.search(text) or "@" in text or text.count("(") != text.count(")"):
+        if has_loop(text) or "@" in text or text.count("(") != text.count(")"):
             self._damage(end - len(text.lstrip()), start + len(text.rstrip()))
 
     def _open(self, start: int, brace: int) -> tuple[int, bool]:
@@ -233,6 +236,9 @@ class Scanner:
     def _declaration(self, start: int, end: int) -> None:
         if end - start > limits.DECLARATION_BYTES:
             return
+        if _PROTOTYPE.fullmatch(self.code, start, end):
+            self._leftover(start, end)
+            return
         head = read_head(self.code, start, end)
         text = head.text[head.rest :]
         if alias := _USING.match(text):
@@ -259,7 +265,7 @@ class Scanner:
             if not name:
                 return
             specifiers = specifiers or part[:shared][-400:] + " "
-            given = lower_value(part, value) if value >= 0 else None
+            given = lower_shared(part[value:].strip()) if value >= 0 else None
             self._variables()[name] = ir.Variable(at, at + len(name), name, kind, given)
 
     def _identity(self, head: Head, signature: Signature) -> tuple[str, str]:
@@ -283,9 +289,7 @@ class Scanner:
         name, owner = self._identity(head, signature)
         source = self.source[start:end]
         plain = self.spelling[start:end].encode("latin-1")
-        first, last = (
-            bisect_left(self.conditionals, at, key=lambda d: d.start) for at in (start, end)
-        )
+        first, last = bisect_left(self.lines, start), bisect_left(self.lines, end)
         body = BodyText(
             source if plain == source else plain,
             brace - start,

@@ -1,6 +1,7 @@
 """Questions about a file that are answered without parsing it."""
 
 import re
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from ascend_softsync.syntax.brackets import nested
@@ -25,6 +26,7 @@ _OPERAND = (b".", b"->", b"=", b"[", b"+", b"-", b"%", b"|", b"^", b"!", b"?", b
 _QUOTED = re.compile(rb"""[^"'/\\]*+"[^"/]*+\Z""")
 _UNSURE = re.compile(rb"[/#\"'\\]")
 _PASTE = re.compile(rb"(?:[\s\\]*+##[\s\\]*+\w++)++(?=\s*+(?:<[^;()]*>\s*)?[({:])")
+_METHOD = re.compile(rb"\s*(?:<[^;{}]*>\s*)?::\s*[~\w]+\s*\(")
 _WORD = re.compile(rb"\w++")
 _PARAMETERS = re.compile(rb"define\s+\w+\(([^()]*)")
 
@@ -42,6 +44,24 @@ def include_targets(data: bytes) -> list[str]:
     return targets
 
 
+def places_of(data: bytes, word: bytes) -> Iterator[int]:
+    """Where it stands as a whole word."""
+    start = data.find(word) if word else -1
+    while start >= 0:
+        end = start + len(word)
+        if not (start and data[start - 1] in _WORD_BYTES) and not (
+            end < len(data) and data[end] in _WORD_BYTES
+        ):
+            yield start
+        start = data.find(word, end)
+
+
+def defines_method_of(data: bytes, owner: str) -> bool:
+    """Whether the file may define a method outside its class."""
+    word = owner.encode()
+    return any(_METHOD.match(data, start + len(word)) for start in places_of(data, word))
+
+
 def may_define(data: bytes, name: str, pasted: frozenset[str] | None = None) -> bool:
     """False only if the file's outline has nothing of this name.
 
@@ -50,15 +70,9 @@ def may_define(data: bytes, name: str, pasted: frozenset[str] | None = None) -> 
     if not name.isidentifier():  # an operator, a destructor, or a name with pasted parts
         return all(part.encode() in data for part in re.findall(r"\w+", name))
     word = name.encode()
-    start = data.find(word)
-    while start >= 0:
-        end = start + len(word)
-        whole = not (start and data[start - 1] in _WORD_BYTES) and not (
-            end < len(data) and data[end] in _WORD_BYTES
-        )
-        if whole and not _only_used(data, start, end):
+    for start in places_of(data, word):
+        if not _only_used(data, start, start + len(word)):
             return True
-        start = data.find(word, end)
     patterns = pasted_names(data) if pasted is None else pasted
     return bool(patterns) and any(fnmatchcase(name, pattern) for pattern in patterns)
 

@@ -5,8 +5,13 @@ from dataclasses import dataclass
 
 from ascend_softsync import ir
 from ascend_softsync.syntax.bodies import lower_value
-from ascend_softsync.syntax.brackets import PARENTHESES, closing, spaces, split
-from ascend_softsync.syntax.types import ATTRIBUTE, parse_declarator, parse_name, parse_type
+from ascend_softsync.syntax.brackets import PARENTHESES, closing, split
+from ascend_softsync.syntax.types import (
+    parse_declarator,
+    parse_name,
+    parse_type,
+    without_attributes,
+)
 
 _AFTER_PARAMETERS = r"(?:const|noexcept|override|final|try|volatile)\b"
 # Access labels, and calls of macros that need no semicolon.
@@ -48,9 +53,10 @@ class Signature:
 def read_head(code: str, start: int, end: int) -> Head:
     start += len(_PREAMBLE.match(code, start, end)[0])  # type: ignore[index]
     text = code[start:end]
-    if "__" in text or "[" in text or "alignas" in text or "LAUNCH" in text:
-        text = ATTRIBUTE.sub(spaces, text)
-    head = Head(start, text)
+    head = Head(start, without_attributes(text))
+    text = head.text
+    if "template" not in text:
+        return head
     while (header := _TEMPLATE.match(text, head.rest)) and (
         close := closing(text, header.end())
     ) > 0:

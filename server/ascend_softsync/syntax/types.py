@@ -21,14 +21,24 @@ _SPECIFIERS = frozenset(
     | {"mutable", "register", "thread_local", "virtual", "explicit", "friend", "typedef"}
     | {"typename", "template", "struct", "class", "union", "enum", "__restrict", "restrict"}
 )
-ATTRIBUTE = re.compile(
+_DUNDER_CALL = re.compile(r"__(?:declspec|\s*\()")
+_BRACKETED = re.compile(r"\[(?:\[|\s*+(?:host|aicore))")
+_ATTRIBUTE = re.compile(
     rf"__(?:attribute__|declspec|launch_bounds__|mix__|schedmode__|maxnreg__)\s*{PARENTHESES}"
     rf"|alignas\s*{PARENTHESES}|LAUNCH_BOUND\s*{PARENTHESES}"
     r"|\[\[[^][]*\]\]|\[\s*(?:host\s*,\s*)?aicore\s*(?:,\s*host\s*)?\]"
 )
+_PLAIN = re.compile(r"([^=({[]{0,200}[\s*&](?<!:\s))([A-Za-z_]\w*+)\s*+(?:([={])|\Z)")
 _TOKEN = re.compile(r"[A-Za-z_]\w*|::|\S")
 
 
+def without_attributes(text: str) -> str:
+    # Plain searches are many times faster, and most often settle it.
+    maybe = "alignas" in text or "LAUNCH" in text or _DUNDER_CALL.search(text)
+    return _ATTRIBUTE.sub(spaces, text) if maybe or _BRACKETED.search(text) else text
+
+
+@lru_cache(maxsize=4096)
 def is_built_in(name: str) -> bool:
     return _BUILT_IN.fullmatch(name) is not None
 
@@ -43,7 +53,7 @@ def _is_qualifier(word: str) -> bool:
 
 
 def parse_type(text: str) -> ir.Type:
-    return _read(text, named=False).type
+    return (_read_cached if len(text) < 400 else _read_tokens)(text, False).type
 
 
 class Declarator(NamedTuple):
@@ -56,7 +66,19 @@ class Declarator(NamedTuple):
 
 def parse_declarator(text: str) -> Declarator:
     """A parameter, field or global such as `__gm__ T *flag = nullptr`."""
+    # Names seldom come twice, and what stands before them nearly always does.
+    if (plain := _PLAIN.match(text)) and (shared := _before_name(plain[1])):
+        name, at, end = plain[2], plain.end(1), plain.end()
+        if not _is_qualifier(name) and name not in _ARITHMETIC:
+            value = end if plain[3] == "=" else end - 1 if plain[3] else -1
+            return Declarator(name, at, shared.type, value, shared.specifiers)
     return _read(text, named=True)
+
+
+@lru_cache(maxsize=4096)
+def _before_name(text: str) -> Declarator | None:
+    found = _read_tokens(f"{text}_", named=True)
+    return found if (found.name, found.start, found.value) == ("_", len(text), -1) else None
 
 
 def _read(text: str, *, named: bool) -> Declarator:
@@ -71,7 +93,7 @@ class _Word(NamedTuple):
 
 
 def _read_tokens(text: str, named: bool) -> Declarator:
-    text = ATTRIBUTE.sub(spaces, text)
+    text = without_attributes(text)
     words: list[_Word] = []
     qualifiers: set[str] = set()
     pointers = position = 0

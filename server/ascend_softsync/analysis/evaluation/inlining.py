@@ -11,7 +11,6 @@ from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.evaluation import expressions, places, statements
 from ascend_softsync.analysis.evaluation.machine import Machine, either
 from ascend_softsync.analysis.flow import Frame, Invoke, Place, Value, Variable
-from ascend_softsync.analysis.memo import memoised
 from ascend_softsync.analysis.terms import Atom, of
 
 DEEPEST_CALL = 8
@@ -242,16 +241,7 @@ def _forget_members(machine: Machine, callee: ir.Function, this: Variable) -> No
     """A member that the callee may assign goes back to what the class binds it to."""
     context, environment, depth = machine.context, machine.environment, len(this.path)
     cells = [c for c in environment if isinstance(c, tuple) and c[:depth] == this.path]
-    reached = _reached(context, callee) if cells else []
+    reached = context.methods_reached(callee) if cells else []
     for cell in cells:
         if len(cell) > depth and any(context.may_assign(m, cell[depth]) for m in reached):
             machine.overtaken[cell] = environment.pop(cell)
-
-
-@memoised
-def _reached(context: Context, callee: ir.Function) -> list[ir.Function]:
-    """The method, and those of its class that it may lead to."""
-    reached = [callee]
-    for method in reached:
-        reached += [other for other in context.methods_named_in(method) if other not in reached]
-    return reached

@@ -1,0 +1,144 @@
+"""Follows what decides a loop's end into the helpers, to see if any of it can be fresh.
+
+A read that the cache answers sees no other core's write. It makes a wait only in the textbook's
+form, where no counter has a say in the exit. Most loops that work through data in GM are told from
+waits this way, without being evaluated, and without a look at the helpers that have no say.
+"""
+
+import re
+from typing import NamedTuple, Protocol
+
+from ascend_softsync import ir
+from ascend_softsync.analysis.context import Context
+from ascend_softsync.analysis.memo import memoised
+from ascend_softsync.analysis.reading import Reading, last_name, reading, reading_of, written_in
+from ascend_softsync.catalog import names_of
+
+_FLUSHES = names_of("flush")
+_FLUSH_PARTS = [n.encode() for n in _FLUSHES if not any(o != n and o in n for o in _FLUSHES)]
+_CALLED = re.compile(rb"\b(\w++)\s*+[<(]")
+
+_NONE: frozenset[str] = frozenset()
+
+
+class _Effects(NamedTuple):
+    """What a call may change besides its arguments."""
+
+    names: frozenset[str] = _NONE  # of variables too: a receiver, or what a macro names
+    members: frozenset[str] = _NONE
+
+
+class Round(Protocol):
+    """One round of a loop, by its syntax."""
+
+    @property
+    def calls(self) -> list[ir.Call]: ...
+
+    @property
+    def counters(self) -> set[str]:
+        """What it steps, of all that outlives it."""
+
+    def causes(self, name: str) -> list[ir.Node]:
+        """What has a say in the variable, but for what a callee does to a member."""
+
+    def guards(self, node: ir.Node) -> list[ir.Expr]:
+        """The tests that decide whether the node is reached."""
+
+
+def may_be_fresh(
+    context: Context, function: ir.Function, loop: ir.Loop, round_: Round, tests: list[ir.Node]
+) -> bool:
+    """Whether the tests can make a wait of the loop. Errs only towards yes."""
+    own, helpers = Reading(), Reading()
+    seen: set[ir.Node | ir.Function] = set()
+    followed: set[str] = set()
+    effects = {call: _effects(context, function, call) for call in round_.calls}
+    while tests := [test for test in dict.fromkeys(tests) if test not in seen]:
+        seen.update(tests)
+        found = reading(context, function, tests)
+        own.add(found)
+        callees = list(found.callees)
+        for callee in callees:
+            if callee not in seen and not (own.fresh or helpers.fresh):
+                seen.add(callee)
+                helpers.add(theirs := reading_of(context, callee))
+                callees += theirs.callees
+        if own.fresh or helpers.fresh:
+            return True
+        members = own.members | helpers.members
+        names = (own.variables | members) - followed
+        followed |= names
+        tests = [cause for name in names for cause in round_.causes(name)]
+        for call, changed in list(effects.items()):
+            if not (changed.names.isdisjoint(names) and changed.members.isdisjoint(members)):
+                tests += [call, *round_.guards(call)]
+                del effects[call]
+    if not (own.cached or helpers.cached):
+        return False
+    compared = own.compared | helpers.compared
+    counted = round_.counters & (own.variables | own.members | compared)
+    counted |= helpers.stepped & compared
+    return not counted or _may_flush(context, function, loop)
+
+
+def _effects(context: Context, function: ir.Function, call: ir.Call) -> _Effects:
+    match call.callee:
+        case ir.Name(name=name) if name.isupper() and not context.catalog.knows(name):
+            macros = context.symbols.functions(function.path, name)
+            return _Effects(names=_NONE.union(*(context.fact(m, _words) for m in macros)))
+        case ir.Name(name=name) | ir.Member(owner=ir.Name(name="this"), name=name):
+            cls = context.symbols.class_of(function)
+            methods = context.symbols.method(cls, name) if cls else []
+            return _Effects(members=_NONE.union(*(_changed_by(context, m) for m in methods)))
+        case ir.Member(owner=owner):
+            return _Effects(names=frozenset(filter(None, map(last_name, ir.walk(owner)))))
+    return _Effects()
+
+
+def _words(_: Context, macro: ir.Function) -> frozenset[str]:
+    return macro.words
+
+
+@memoised
+def _changed_by(context: Context, method: ir.Function) -> frozenset[str]:
+    reached = context.methods_reached(method)
+    return _NONE.union(*(context.fact(other, written_in) for other in reached))
+
+
+def _may_flush(context: Context, function: ir.Function, loop: ir.Loop) -> bool:
+    if not _flush_in_reach(context, function.path):
+        return False
+    pending = [(function, _called(function.source[loop.start : loop.end]))]
+    seen = {function}
+    for caller, names in pending:
+        for name in names:
+            api = context.catalog.find(name)
+            if api and api.kind == "flush":
+                return True
+            for callee in () if api else context.symbols.functions(caller.path, name):
+                if callee not in seen:
+                    seen.add(callee)
+                    pending.append((callee, context.fact(callee, _called_in)))
+    return False
+
+
+@memoised
+def _flush_in_reach(context: Context, path: str) -> bool:
+    """Whether anything that shares a translation unit with the file may flush."""
+    configured = any(api.flushes is not None for api in context.program.settings.api)
+    return configured or any(_has_flush(context, file) for file in context.program.relatives(path))
+
+
+@memoised
+def _has_flush(context: Context, path: str) -> bool:
+    for name in _FLUSHES:
+        context.memo.depend_on(("word", name))
+    return any(map(context.program.text(path).data.__contains__, _FLUSH_PARTS))
+
+
+def _called_in(_: Context, function: ir.Function) -> frozenset[str]:
+    return _called(function.source)
+
+
+def _called(source: bytes) -> frozenset[str]:
+    return frozenset(map(bytes.decode, _CALLED.findall(source)))

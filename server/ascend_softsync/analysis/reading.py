@@ -1,0 +1,212 @@
+"""What memory a piece of code reads, judged by its syntax and the types as they are written."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from ascend_softsync import ir
+from ascend_softsync.analysis.context import Context
+from ascend_softsync.analysis.memo import memoised
+
+_FRESH_KINDS = ("load", "atomic", "cas", "wait", "gather", "flush")
+# With one of these, a pointer's written type does not tell where it points or how it reads.
+_ODD_POINTERS = re.compile(rb"volatile|buf__|__local_mem__|GetPhyAddr")
+_PLACE = rb"\w++(?:\[[^][;]*+\]|(?:\.|->)\w++(?![(<]))*+"
+_WRITTEN = re.compile(
+    rb"(?<![\w.])(%s)\s*+(?:(?:[-+*/|&^%%]|<<|>>)?=(?!=)|\+\+|--|(?:\.|->)(?!GetValue))" % _PLACE
+    + rb"|(?:\+\+|--|(?<!&)&(?:\s*+\w++\s*+=\s*+)?+|[(,]\s*+(?=%s\s*+[,)]))(%s)" % (_PLACE, _PLACE)
+)
+_DECLARED = re.compile(
+    rb"[;{}]\s*+(?:const\s++)?+(?!return|else|do\b)[\w:]++(?:<[^;()]*>)?\s++(\w++)\s*+[=;{(]"
+)
+_SUBSCRIPT = re.compile(r"\[[^]]*\]")
+_PART = re.compile(r"(?:^|\.|->)(\w+)")
+_COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+_ON_CORE = ir.Type("LocalTensor")
+
+
+@dataclass(slots=True)
+class Reading:
+    """Without what the callees do."""
+
+    fresh: bool = False  # it may read past the cache, or what a copy has brought to the core
+    cached: bool = False  # it reads GM through the cache
+    callees: list[ir.Function] = field(default_factory=list)
+    variables: set[str] = field(default_factory=set)  # the function's own that it mentions
+    members: set[str] = field(default_factory=set)  # and all other names
+    compared: set[str] = field(default_factory=set)
+    stepped: set[str] = field(default_factory=set)  # by `+=`, `--` and the like
+
+    def add(self, other: "Reading") -> None:
+        self.fresh |= other.fresh
+        self.cached |= other.cached
+        self.variables |= other.variables
+        self.members |= other.members
+        self.compared |= other.compared
+        self.stepped |= other.stepped
+
+
+@memoised
+def reading_of(context: Context, function: ir.Function) -> Reading:
+    """Of the whole body, as a caller sees it: without the function's own variables."""
+    body = context.body(function)
+    found = reading(context, function, [body.block])
+    found.fresh = found.fresh or bool(body.damage or body.refused)
+    private = found.variables - found.members
+    found.compared -= private
+    found.stepped -= private
+    return found
+
+
+def reading(context: Context, function: ir.Function, parts: Iterable[ir.Node]) -> Reading:
+    """Errs only towards `fresh`, after which it says no more."""
+    reader = _Reader(context, function)
+    reader.found.fresh = context.fact(function, _has_odd_pointers)
+    for part in parts:
+        for node in ir.walk(part):
+            if reader.found.fresh:
+                return reader.found
+            reader.visit(node)
+    return reader.found
+
+
+def written_in(_: Context, function: ir.Function) -> frozenset[str]:
+    """The last parts of all that it assigns, calls a method of or hands on, but for its own."""
+    own = {parameter.name for parameter in function.parameters}
+    own.update(map(bytes.decode, _DECLARED.findall(function.source)))
+    places = {b"".join(groups) for groups in _WRITTEN.findall(function.source)}
+    paths = (_PART.findall(_SUBSCRIPT.sub("", place.decode("latin-1"))) for place in places)
+    return frozenset(path[-1] for path in paths if path[0] not in own)
+
+
+def last_name(node: ir.Node) -> str:
+    while isinstance(node, ir.Index):
+        node = node.owner
+    return node.name if isinstance(node, ir.Name | ir.Member) else ""
+
+
+def _has_odd_pointers(_: Context, function: ir.Function) -> bool:
+    return _ODD_POINTERS.search(function.source) is not None
+
+
+@memoised
+def _variables(context: Context, function: ir.Function) -> dict[str, list[ir.Variable]]:
+    """Its parameters and locals, without those of lambdas."""
+    variables, pending = list(function.parameters), list(context.body(function).block.statements)
+    for statement in pending:
+        if isinstance(statement, ir.Declare):
+            variables += statement.variables
+        elif not isinstance(statement, ir.Evaluate):
+            pending += [inner for inner in ir.children(statement) if isinstance(inner, ir.Stmt)]
+    found: dict[str, list[ir.Variable]] = {}
+    for variable in variables:
+        found.setdefault(variable.name, []).append(variable)
+    return found
+
+
+class _Reader:
+    def __init__(self, context: Context, function: ir.Function) -> None:
+        self._context, self._symbols, self._function = context, context.symbols, function
+        self._class = context.symbols.class_of(function)
+        self._variables = _variables(context, function)
+        self._unused: ir.Node | None = None  # the expression of the current statement
+        self._callee: ir.Node | None = None  # of the latest call
+        self.found = Reading()
+
+    def visit(self, node: ir.Node) -> None:
+        found = self.found
+        if type(node) is ir.Name:
+            (found.variables if node.name in self._variables else found.members).add(node.name)
+        elif type(node) is ir.Binary:
+            if node.operator in _COMPARISONS:
+                found.compared.update((last_name(node.left), last_name(node.right)))
+        elif type(node) is ir.Member:
+            found.members.add(node.name)
+            if node.arrow and node is not self._callee and last_name(node.owner) != "this":
+                self._element(node.owner, arrow=True)
+        elif type(node) is ir.Call:
+            self._call(node)
+        elif type(node) is ir.Index:
+            self._element(node.owner, tensor_reads=False)
+        elif type(node) is ir.Evaluate:
+            self._unused = node.expression
+        elif type(node) is ir.Assign:
+            if node.operator != "=":
+                found.stepped.add(last_name(node.target) or "*")
+        elif type(node) is ir.Variable:
+            if isinstance(node.value, ir.Aggregate) and not node.type.array:
+                found.callees += self._functions(node.type.name)
+            elif isinstance(node.value, ir.Call) and last_name(node.value.callee) == node.type.name:
+                self._unused = node.value  # a constructor
+        elif type(node) is ir.Unary and node.operator == "*":
+            self._element(node.operand)
+        elif type(node) is ir.Lambda:
+            found.fresh = True
+
+    def _call(self, call: ir.Call) -> None:
+        callee, found = call.callee, self.found
+        self._callee = callee
+        if isinstance(callee, ir.Member) and callee.name == "GetValue":
+            return self._element(callee.owner)
+        if not isinstance(callee, ir.Name | ir.Member) or self._type(callee):
+            return self._element(callee)
+        if api := self._context.catalog.find(callee.name):
+            found.fresh = api.kind in _FRESH_KINDS
+        methods = self._symbols.method(self._class, callee.name) if self._class else []
+        if not (methods and isinstance(callee, ir.Name)):
+            methods = methods + self._functions(callee.name)
+        found.callees += methods
+        if not methods and not api:
+            # What is not in sight may return, or store, something from a buffer that it is given.
+            addresses = (a for a in call.arguments if type(a) is ir.Unary and a.operator == "&")
+            if call is not self._unused or any(addresses):
+                found.fresh = any(self._type(given) == _ON_CORE for given in call.arguments)
+        return None
+
+    def _functions(self, name: str) -> list[ir.Function]:
+        if name.endswith("_t") or self._context.catalog.knows(name):
+            return []
+        return self._symbols.functions(self._function.path, name)
+
+    def _element(self, holder: ir.Expr, *, tensor_reads: bool = True, arrow: bool = False) -> None:
+        """Notes the read of an element of a tensor, a pointer or an array."""
+        written = self._type(holder)
+        if written is None or written.volatile or written.space == "ub":
+            self.found.fresh = True
+        elif written.array or (not tensor_reads and written.name.endswith("alTensor")):
+            return
+        elif written.space == "gm" or written.name in ("GlobalTensor", "GM_ADDR"):
+            self.found.cached = True
+        else:
+            # A plain pointer to a struct is how kernels hold their tiling.
+            self.found.fresh = not (written.pointers and arrow)
+
+    def _class_of(self, written: ir.Type) -> ir.Class | None:
+        return self._symbols.class_named(self._function.path, written.name)
+
+    def _type(self, node: ir.Expr, depth: int = 0) -> ir.Type | None:
+        """None if it is not written anywhere, or the name is no variable's."""
+        written = None
+        match node:
+            case ir.Name(name=name) if name in self._variables:
+                types = {self._declared(variable, depth) for variable in self._variables[name]}
+                written = types.pop() if len(types) == 1 else ir.Type("auto")
+            case ir.Name(name=name) | ir.Member(owner=ir.Name(name="this"), name=name):
+                written = self._field(self._class, name)
+            case ir.Member(owner=owner, name=name) if outer := self._type(owner, depth):
+                written = self._field(self._class_of(outer), name)
+            case ir.Index(owner=owner) if outer := self._type(owner, depth):
+                if outer.array or outer.name.endswith("alTensor"):
+                    written = outer._replace(array=False)
+            case ir.Call(callee=ir.Member(template=(_,))):
+                written = _ON_CORE
+        return _ON_CORE if written and written.name == "LocalTensor" else written
+
+    def _declared(self, variable: ir.Variable, depth: int) -> ir.Type:
+        if variable.type.name == "auto" and variable.value and depth < 4:
+            return self._type(variable.value, depth + 1) or variable.type
+        return variable.type
+
+    def _field(self, cls: ir.Class | None, name: str) -> ir.Type | None:
+        found = self._symbols.field(cls, name) if cls else None
+        return found[1].type if found else None
