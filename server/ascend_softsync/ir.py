@@ -285,6 +285,10 @@ class Function:
             self._words = words_in(self.source)
         return self._words
 
+    def holds(self, word: str) -> bool:
+        """Most functions are ruled out without their words being listed."""
+        return (self._words is not None or word.encode() in self.source) and word in self.words
+
     def rewrite(self, source: bytes, lower: Callable[[], Body]) -> None:
         self.source, self.lower, self._body, self._words = source, lower, None, None
 
@@ -409,6 +413,15 @@ def walk(node: Node) -> Iterator[Node]:
             yield current
             if inside := _CHILDREN.get(type(current)):
                 stack += inside(current)[::-1]
+
+
+def statements(statement: Stmt) -> list[Stmt]:
+    """It and all inside it, outermost first. Those in lambdas are left out, which is far faster."""
+    found = [statement]
+    for current in found:
+        if type(current) is not Evaluate and type(current) is not Declare:
+            found += [child for child in children(current) if isinstance(child, Stmt)]
+    return found
 
 
 def _no_children(_: Node) -> tuple[()]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import cached_property
 from itertools import islice
 
 from ascend_softsync.analysis import fields
@@ -35,7 +36,7 @@ _MOST_SLOTS = 64
 _NEAR = 4096
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Address:
     root: str
     atom: Atom  # that the root was read from
@@ -50,12 +51,12 @@ class Address:
         """With its entry read as the card."""
         return replace(self, owner=self.entry, transport="window", per_rank=True, entry=None)
 
-    @property
+    @cached_property
     def anchors(self) -> Sum:
         """The terms that say where the flag lies, without the constant."""
         return Sum({p: f for p, f in self.offset.terms.items() if p and not _picks_slot(p)})
 
-    @property
+    @cached_property
     def slots(self) -> Sum:
         """The terms that pick one of the flag's slots."""
         return Sum({p: f for p, f in self.offset.terms.items() if _picks_slot(p)})
@@ -151,6 +152,8 @@ def _holds(call: Call, access: Access) -> bool:
 def split(target: Sum) -> list[Address]:
     """One address for each root that the sum may have."""
     found = [a for a in map(_address, islice(_alternatives(target), _MOST_ALTERNATIVES)) if a]
+    if len(found) < 2:
+        return found
     # A getter gives this card's window in one arm and any card's in the other.
     owned = {(a.root, a.domain, a.offset) for a in found if a.owner is not None}
     kept = (a for a in found if a.owner is not None or (a.root, a.domain, a.offset) not in owned)

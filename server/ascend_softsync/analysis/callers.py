@@ -1,11 +1,12 @@
 """Who calls a function."""
 
-import re
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from ascend_softsync import ir
+from ascend_softsync import ir, syntax
 from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.evaluation import flow_of
 from ascend_softsync.analysis.flow import THIS, Flow, Invoke
@@ -112,7 +113,7 @@ def mentioning(context: Context, path: str, word: str) -> list[ir.Function]:
 
 
 def _names_itself(_: Context, function: ir.Function) -> bool:
-    return len(re.findall(rb"\b%s\b" % function.name.encode(), function.source)) > 1
+    return len(list(syntax.places_of(function.source, function.name.encode()))) > 1
 
 
 def _knows(context: Context, caller: ir.Function, cls: ir.Class) -> bool:

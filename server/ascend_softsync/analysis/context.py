@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, TypeVar, cast
 
 from ascend_softsync import ir
@@ -109,7 +110,7 @@ class Context:
 
     def mentions(self, function: ir.Function, word: str) -> bool:
         self.memo.depend_on(("word", word))
-        return word.encode() in function.source and word in function.words
+        return function.holds(word)
 
     def holding(self, path: str, word: str) -> list[ir.Function]:
         """The functions of the file that mention the word."""
@@ -117,8 +118,7 @@ class Context:
         functions = self.program.outline(path).functions
         self._searches[path] += 1
         if self._searches[path] <= _PLAIN_SEARCHES:
-            text = word.encode()
-            return [f for f in functions if text in f.source and word in f.words]
+            return [function for function in functions if function.holds(word)]
         if path not in self._holders:
             index = self._holders[path] = {}
             for function in functions:
@@ -143,9 +143,15 @@ class Context:
             if function.name == function.owner:
                 names = function.words
             else:
-                names = frozenset((a or b).decode() for a, b in _ASSIGNED.findall(function.source))
+                names = frozenset().union(*map(_assigned_in, function.source.split(b";")))
             self._assigned[function] = names
         return self._assigned[function]
+
+
+@lru_cache(maxsize=512)
+def _assigned_in(statement: bytes) -> frozenset[str]:
+    """By the statement, since a keystroke changes only one."""
+    return frozenset((a or b).decode() for a, b in _ASSIGNED.findall(statement))
 
 
 def may_be_on_device(function: ir.Function) -> bool:

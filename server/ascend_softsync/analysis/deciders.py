@@ -6,7 +6,7 @@ waits this way, without being evaluated, and without a look at the helpers that 
 """
 
 import re
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from ascend_softsync import ir
 from ascend_softsync.analysis.context import Context
@@ -16,16 +16,10 @@ from ascend_softsync.catalog import names_of
 
 _FLUSHES = names_of("flush")
 _FLUSH_PARTS = [n.encode() for n in _FLUSHES if not any(o != n and o in n for o in _FLUSHES)]
+_REFERENCE = re.compile(rb"&\s*+(\w++)\s*+=\s*+[^=;(]++;")
+_TAKEN = re.compile(rb"=\s*+&")
+_POINTER = re.compile(rb"\b(\w++)\s*+=\s*+&")
 _CALLED = re.compile(rb"\b(\w++)\s*+[<(]")
-
-_NONE: frozenset[str] = frozenset()
-
-
-class _Effects(NamedTuple):
-    """What a call may change besides its arguments."""
-
-    names: frozenset[str] = _NONE  # of variables too: a receiver, or what a macro names
-    members: frozenset[str] = _NONE
 
 
 class Round(Protocol):
@@ -52,7 +46,7 @@ def may_be_fresh(
     own, helpers = Reading(), Reading()
     seen: set[ir.Node | ir.Function] = set()
     followed: set[str] = set()
-    effects = {call: _effects(context, function, call) for call in round_.calls}
+    calls = list(round_.calls)
     while tests := [test for test in dict.fromkeys(tests) if test not in seen]:
         seen.update(tests)
         found = reading(context, function, tests)
@@ -66,13 +60,14 @@ def may_be_fresh(
         if own.fresh or helpers.fresh:
             return True
         members = own.members | helpers.members
-        names = (own.variables | members) - followed
+        # What is stored through a reference or a pointer may land in any of the variables.
+        names = (own.variables | members | context.fact(function, _aliases)) - followed
         followed |= names
         tests = [cause for name in names for cause in round_.causes(name)]
-        for call, changed in list(effects.items()):
-            if not (changed.names.isdisjoint(names) and changed.members.isdisjoint(members)):
+        if seen.issuperset(tests):  # a real poll has mostly shown by now
+            for call in [c for c in calls if _may_change(context, function, c, followed, members)]:
+                calls.remove(call)
                 tests += [call, *round_.guards(call)]
-                del effects[call]
     if not (own.cached or helpers.cached):
         return False
     compared = own.compared | helpers.compared
@@ -81,18 +76,31 @@ def may_be_fresh(
     return not counted or _may_flush(context, function, loop)
 
 
-def _effects(context: Context, function: ir.Function, call: ir.Call) -> _Effects:
+def _aliases(_: Context, function: ir.Function) -> frozenset[str]:
+    """The locals that are bound to another variable."""
+    source = function.source
+    names = _REFERENCE.findall(source) + (_POINTER.findall(source) if _TAKEN.search(source) else [])
+    return frozenset(map(bytes.decode, names))
+
+
+def _may_change(
+    context: Context, function: ir.Function, call: ir.Call, names: set[str], members: set[str]
+) -> bool:
+    """Whether the call may change one of the names, other than as its argument.
+
+    A method of the same object can reach only those among them that are `members`.
+    """
     match call.callee:
         case ir.Name(name=name) if name.isupper() and not context.catalog.knows(name):
             macros = context.symbols.functions(function.path, name)
-            return _Effects(names=_NONE.union(*(context.fact(m, _words) for m in macros)))
+            return any(not names.isdisjoint(context.fact(macro, _words)) for macro in macros)
         case ir.Name(name=name) | ir.Member(owner=ir.Name(name="this"), name=name):
             cls = context.symbols.class_of(function)
             methods = context.symbols.method(cls, name) if cls else []
-            return _Effects(members=_NONE.union(*(_changed_by(context, m) for m in methods)))
+            return any(not members.isdisjoint(_changed_by(context, m)) for m in methods)
         case ir.Member(owner=owner):
-            return _Effects(names=frozenset(filter(None, map(last_name, ir.walk(owner)))))
-    return _Effects()
+            return not names.isdisjoint(map(last_name, ir.walk(owner)))
+    return False
 
 
 def _words(_: Context, macro: ir.Function) -> frozenset[str]:
@@ -102,7 +110,7 @@ def _words(_: Context, macro: ir.Function) -> frozenset[str]:
 @memoised
 def _changed_by(context: Context, method: ir.Function) -> frozenset[str]:
     reached = context.methods_reached(method)
-    return _NONE.union(*(context.fact(other, written_in) for other in reached))
+    return frozenset(name for other in reached for name in context.fact(other, written_in))
 
 
 def _may_flush(context: Context, function: ir.Function, loop: ir.Loop) -> bool:

@@ -1,5 +1,7 @@
 """What a member holds when another method, usually `Init`, has bound it."""
 
+from __future__ import annotations
+
 import re
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -27,7 +29,7 @@ from ascend_softsync.analysis.terms import (
 
 _DEEPEST = 12
 _MOST_OUTSIDERS = 12
-_AFTER_DOT = re.compile(rb"(?:\.|(?<!this)->)(\w++)\s*+[-+*/%|&^]?=(?!=)")
+_AFTER_DOT = re.compile(rb"\.(\w++)\s*+[-+*/%|&^]?=(?!=)")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -250,7 +252,8 @@ class _Expander:
 
 
 def _assigned_after_dot(_: Context, function: ir.Function) -> frozenset[str]:
-    return frozenset(name.decode() for name in _AFTER_DOT.findall(function.source))
+    source = function.source.replace(b"this->", b"").replace(b"->", b".")
+    return frozenset(name.decode() for name in _AFTER_DOT.findall(source))
 
 
 def _holds_address(function: ir.Function, position: int) -> bool:

@@ -45,6 +45,10 @@ def _may_be_one(function: ir.Function, node: ir.Node) -> bool:
             return names_a_flag(function.text(target))
         case ir.Call(callee=ir.Member(name="SetValue", owner=owner)):
             return names_a_flag(function.text(owner))
+        case ir.Call(callee=ir.Name(name=name), arguments=(address, *_)) if "AtomicAdd" in name:
+            # The name that counts may stand in a helper that gives the address.
+            called = any(isinstance(inner, ir.Call) for inner in ir.walk(address))
+            return name != "SetAtomicAdd" and (called or names_a_flag(function.text(address)))
         case ir.Call(callee=ir.Name(name=name)):
             return (
                 triggers.may_write_flag(name.encode())

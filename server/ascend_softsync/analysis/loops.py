@@ -15,7 +15,6 @@ _ORDERINGS = ("<", "<=", ">", ">=", "!=")
 _CONTROLS = (ir.If, ir.Loop, ir.Switch, ir.Ternary)
 _ELEMENT_METHODS = ("GetValue", "SetValue")
 _REFERENCE = re.compile(rb"&\s*(\w+)\s*(?:=(?!=)|[,)])")
-_ALIAS = re.compile(rb"&\s*+(\w++)\s*+=\s*+[^=;(]++;|\b(\w++)\s*+=\s*+&")
 _LAMBDA = re.compile(rb"\[(?:[&=\]]|this\b|(?<=[=(,] \[)|(?<=[=(,]\[))")
 
 
@@ -25,7 +24,7 @@ def candidates(context: Context, function: ir.Function) -> list[ir.Loop]:
     if not context.may_loop(function):
         return []
     block = context.body(function).block
-    nodes = ir.walk(block) if may_have_lambda(function) else _all_loops(block)
+    nodes = ir.walk(block) if may_have_lambda(function) else ir.statements(block)
     return [n for n in nodes if isinstance(n, ir.Loop) and outline(context, function, n).may_poll]
 
 
@@ -35,7 +34,7 @@ def may_have_lambda(function: ir.Function) -> bool:
 
 def in_lambda(function: ir.Function, found: list[ir.Loop]) -> bool:
     """Whether one of the function's loops stands in a lambda."""
-    return may_have_lambda(function) and not set(found) <= set(_all_loops(function.body.block))
+    return may_have_lambda(function) and not set(found) <= set(ir.statements(function.body.block))
 
 
 def outline(context: Context, function: ir.Function, loop: ir.Loop) -> "Outline":
@@ -52,16 +51,6 @@ def _outlines(
     """Filled as loops are asked about."""
     context.memo.depend_on(function)
     return {}, context.memo.later()
-
-
-def _all_loops(statement: ir.Stmt) -> Iterator[ir.Loop]:
-    """Without those inside lambdas, which spares walking the expressions."""
-    pending = [statement]
-    for current in pending:
-        if isinstance(current, ir.Loop):
-            yield current
-        if not isinstance(current, ir.Evaluate | ir.Declare):
-            pending += [child for child in ir.children(current) if isinstance(child, ir.Stmt)]
 
 
 class Outline:
@@ -133,10 +122,6 @@ class Outline:
             return False
         if b"[&" in self._function.source:
             return True
-        # What is stored through a reference or a pointer may land in any of the variables.
-        aliases = self._context.fact(self._function, _aliases)
-        for name in aliases & self._targets.keys():
-            tests += self.causes(name)
         return may_be_fresh(self._context, self._function, loop, self, tests)
 
     def _depends_on_memory(self, tests: list[ir.Node]) -> bool:
@@ -313,11 +298,6 @@ class Outline:
                     isinstance(owner, ir.Name) and owner.name == "this"
                 )
         return False
-
-
-def _aliases(_: Context, function: ir.Function) -> frozenset[str]:
-    """The locals that are bound to another variable."""
-    return frozenset((a or b).decode() for a, b in _ALIAS.findall(function.source))
 
 
 def _counter(loop: ir.Loop) -> str | None:

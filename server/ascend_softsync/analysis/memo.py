@@ -1,9 +1,11 @@
 """Caches that know what they were computed from, so that an edit drops only what it affects."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 _P = ParamSpec("_P")
@@ -97,6 +99,11 @@ def memoised(
 
     @wraps(function)
     def cached(owner: _Owner, /, *args: _P.args, **kwargs: _P.kwargs) -> _R:
-        return owner.memo.get((function, *args), lambda: function(owner, *args, **kwargs))
+        memo, key = owner.memo, (function, *args)
+        # What `get` does for a result that is at hand, which is the usual case.
+        if memo._running and (result := memo._results.get(key)) is not None:
+            memo._dependents[key].add(memo._running[-1])
+            return result  # type: ignore[no-any-return]
+        return memo.get(key, partial(function, owner, *args, **kwargs))
 
     return cached

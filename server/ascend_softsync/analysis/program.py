@@ -44,6 +44,9 @@ class Program(Protocol):
     def seeds(self, path: str) -> Sequence[str]:
         """The relatives of `path`, itself included, for which `Analysis.has_waits` holds."""
 
+    def may_matter(self, path: str) -> bool:
+        """Whether the file's own text calls for a check."""
+
     def editable(self, path: str) -> bool:
         """False for a file outside the project, such as a toolkit header."""
 

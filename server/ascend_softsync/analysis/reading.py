@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from ascend_softsync import ir
 from ascend_softsync.analysis.context import Context
+from ascend_softsync.analysis.declarations import ON_CORE, TENSORS, Declarations
 from ascend_softsync.analysis.memo import memoised
 
 _FRESH_KINDS = ("load", "atomic", "cas", "wait", "gather", "flush")
@@ -22,7 +23,6 @@ _DECLARED = re.compile(
 _SUBSCRIPT = re.compile(r"\[[^]]*\]")
 _PART = re.compile(r"(?:^|\.|->)(\w+)")
 _COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
-_ON_CORE = ir.Type("LocalTensor")
 
 
 @dataclass(slots=True)
@@ -89,26 +89,12 @@ def _has_odd_pointers(_: Context, function: ir.Function) -> bool:
     return _ODD_POINTERS.search(function.source) is not None
 
 
-@memoised
-def _variables(context: Context, function: ir.Function) -> dict[str, list[ir.Variable]]:
-    """Its parameters and locals, without those of lambdas."""
-    variables, pending = list(function.parameters), list(context.body(function).block.statements)
-    for statement in pending:
-        if isinstance(statement, ir.Declare):
-            variables += statement.variables
-        elif not isinstance(statement, ir.Evaluate):
-            pending += [inner for inner in ir.children(statement) if isinstance(inner, ir.Stmt)]
-    found: dict[str, list[ir.Variable]] = {}
-    for variable in variables:
-        found.setdefault(variable.name, []).append(variable)
-    return found
-
-
 class _Reader:
     def __init__(self, context: Context, function: ir.Function) -> None:
         self._context, self._symbols, self._function = context, context.symbols, function
-        self._class = context.symbols.class_of(function)
-        self._variables = _variables(context, function)
+        declarations = Declarations(context, function)
+        self._class, self._variables = declarations.cls, declarations.variables
+        self._type = declarations.type_of
         self._unused: ir.Node | None = None  # the expression of the current statement
         self._callee: ir.Node | None = None  # of the latest call
         self.found = Reading()
@@ -160,7 +146,7 @@ class _Reader:
             # What is not in sight may return, or store, something from a buffer that it is given.
             addresses = (a for a in call.arguments if type(a) is ir.Unary and a.operator == "&")
             if call is not self._unused or any(addresses):
-                found.fresh = any(self._type(given) == _ON_CORE for given in call.arguments)
+                found.fresh = any(self._type(given) == ON_CORE for given in call.arguments)
         return None
 
     def _functions(self, name: str) -> list[ir.Function]:
@@ -173,40 +159,10 @@ class _Reader:
         written = self._type(holder)
         if written is None or written.volatile or written.space == "ub":
             self.found.fresh = True
-        elif written.array or (not tensor_reads and written.name.endswith("alTensor")):
+        elif written.array or (not tensor_reads and written.name in TENSORS):
             return
         elif written.space == "gm" or written.name in ("GlobalTensor", "GM_ADDR"):
             self.found.cached = True
         else:
             # A plain pointer to a struct is how kernels hold their tiling.
             self.found.fresh = not (written.pointers and arrow)
-
-    def _class_of(self, written: ir.Type) -> ir.Class | None:
-        return self._symbols.class_named(self._function.path, written.name)
-
-    def _type(self, node: ir.Expr, depth: int = 0) -> ir.Type | None:
-        """None if it is not written anywhere, or the name is no variable's."""
-        written = None
-        match node:
-            case ir.Name(name=name) if name in self._variables:
-                types = {self._declared(variable, depth) for variable in self._variables[name]}
-                written = types.pop() if len(types) == 1 else ir.Type("auto")
-            case ir.Name(name=name) | ir.Member(owner=ir.Name(name="this"), name=name):
-                written = self._field(self._class, name)
-            case ir.Member(owner=owner, name=name) if outer := self._type(owner, depth):
-                written = self._field(self._class_of(outer), name)
-            case ir.Index(owner=owner) if outer := self._type(owner, depth):
-                if outer.array or outer.name.endswith("alTensor"):
-                    written = outer._replace(array=False)
-            case ir.Call(callee=ir.Member(template=(_,))):
-                written = _ON_CORE
-        return _ON_CORE if written and written.name == "LocalTensor" else written
-
-    def _declared(self, variable: ir.Variable, depth: int) -> ir.Type:
-        if variable.type.name == "auto" and variable.value and depth < 4:
-            return self._type(variable.value, depth + 1) or variable.type
-        return variable.type
-
-    def _field(self, cls: ir.Class | None, name: str) -> ir.Type | None:
-        found = self._symbols.field(cls, name) if cls else None
-        return found[1].type if found else None

@@ -35,11 +35,22 @@ class Pairing:
 
 @memoised
 def pairings_in(context: Context, function: ir.Function) -> list[Pairing]:
-    return [_pairing(context, wait) for wait in waits_in(context, function)]
+    return [_pairing(context, wait, polls) for wait, polls in _polls_in(context, function)]
 
 
-def _pairing(context: Context, wait: Wait) -> Pairing:
-    polls = [use for poll in wait.polls for use in addresses.uses(context, wait.flow, poll, True)]
+@memoised
+def _polls_in(context: Context, function: ir.Function) -> list[tuple[Wait, list[Use]]]:
+    """Kept apart, since an edit to a writer leaves them as they are."""
+    return [
+        (
+            wait,
+            [use for poll in wait.polls for use in addresses.uses(context, wait.flow, poll, True)],
+        )
+        for wait in waits_in(context, function)
+    ]
+
+
+def _pairing(context: Context, wait: Wait, polls: list[Use]) -> Pairing:
     pairing = _among(context, wait, polls, writes.near(context, polls, far=False))
     if all(pair.match == Match.LOOSE for pair in pairing.pairs):
         pairing = _among(context, wait, polls, writes.near(context, polls, far=True))

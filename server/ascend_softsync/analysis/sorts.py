@@ -7,6 +7,8 @@ from ascend_softsync.catalog import vocabulary
 
 Space = Literal["gm", "ub"]
 
+_SIZES, _FLOATS = vocabulary().sizes, vocabulary().floats
+
 
 class Sort(NamedTuple):
     kind: Literal["scalar", "pointer", "tensor", "array", "buffer", "object", "unknown"]
@@ -23,11 +25,11 @@ class Sort(NamedTuple):
     @property
     def size(self) -> int:
         """In bytes. A type of unknown size counts as 1, here and in `sizeof` alike."""
-        return 8 if self.kind == "pointer" else vocabulary().sizes.get(self.name, 1)
+        return 8 if self.kind == "pointer" else _SIZES.get(self.name, 1)
 
     @property
     def is_float(self) -> bool:
-        return self.name in vocabulary().floats
+        return self.name in _FLOATS
 
     @property
     def is_address(self) -> bool:

@@ -59,7 +59,10 @@ class Symbols:
         return self._classes[path, name]
 
     def class_of(self, function: ir.Function) -> ir.Class | None:
-        return self.class_named(function.path, function.owner) if function.owner else None
+        if not function.owner:
+            return None
+        key = function.path, function.owner
+        return self._classes.get(key) or self.class_named(*key)
 
     def lineage(self, cls: ir.Class) -> list[ir.Class]:
         """The class and its bases, nearest first."""

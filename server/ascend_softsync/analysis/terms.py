@@ -108,7 +108,7 @@ class Sum:
         if self._key is None:
             texts = []
             for product, factor in self.terms.items():
-                text = repr(factor if factor % 1 else int(factor))
+                text = "1" if factor == 1 else repr(factor if factor % 1 else int(factor))
                 for atom in product:
                     text = f"{text}*{atom.key}"
                 texts.append(text)
@@ -217,7 +217,6 @@ def number(value: Number) -> Sum:
 def of(atom: Atom) -> Sum:
     if (alone := atom.alone) is None:
         alone = atom.alone = Sum({(atom,): 1}, atom.traits)
-        alone._key = f"1*{atom.key}"
     return alone
 
 

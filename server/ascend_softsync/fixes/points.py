@@ -25,6 +25,7 @@ from ascend_softsync.analysis.flow import (
     exclusive,
     walk,
 )
+from ascend_softsync.analysis.memo import memoised
 from ascend_softsync.analysis.protocols import SetSide, WaitSide
 from ascend_softsync.analysis.sets import Pair
 from ascend_softsync.analysis.sorts import UNKNOWN
@@ -204,22 +205,22 @@ def _levels(context: Context, pair: Pair) -> Iterator[SetPoint]:
     start = next(position for position, site in enumerate(chain) if site.node is pair.site.node)
     given = False
     for end in range(start, len(chain)):
-        flow, nodes = (
-            flow_of(context, chain[end].function),
-            [site.node for site in chain[: end + 1]],
-        )
-        for step in flow.order:
-            if (
-                isinstance(step, Access)
-                and step.kind == "write"
-                and step.site.node is nodes[0]
-                and [site.node for site in step.site.chain()] == nodes
-            ):
-                given = True
-                yield SetPoint(context, flow, step, (pair,))
-                break
+        function, nodes = chain[end].function, tuple(site.node for site in chain[: end + 1])
+        if step := _writes_by_chain(context, function).get(nodes):
+            given = True
+            yield SetPoint(context, flow_of(context, function), step, (pair,))
     if not given:
         yield SetPoint(context, write.flow, write.step, (pair,))
+
+
+@memoised
+def _writes_by_chain(context: Context, function: ir.Function) -> dict[tuple[ir.Node, ...], Access]:
+    """The first write of the flow that each chain of calls leads to."""
+    return {
+        tuple(site.node for site in step.site.chain()): step
+        for step in reversed(flow_of(context, function).order)
+        if isinstance(step, Access) and step.kind == "write"
+    }
 
 
 def wait_points(

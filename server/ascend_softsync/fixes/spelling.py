@@ -342,11 +342,7 @@ class Speller:
         """What is copied from another function as it stands must mean the same here."""
         function, here, symbols = frame.function, self.flow.function, self.context.symbols
         own = {*function.template, *frame.aliases}
-        own |= {
-            v.name
-            for v in (*function.parameters, *ir.walk(function.body.block))
-            if isinstance(v, ir.Variable)
-        }
+        own |= self.context.fact(function, _variable_names)
         words = set(re.findall(r"(?<![\w.>])[A-Za-z_]\w*", rest))
         cls, mine = symbols.class_of(function), symbols.class_of(here)
         same_object = not cls or (
@@ -362,6 +358,11 @@ class Speller:
         )
         if words & own or (of_class and not same_object) or not (seen or (same_object and cls)):
             raise Unspellable
+
+
+def _variable_names(_: Context, function: ir.Function) -> set[str]:
+    nodes = (*function.parameters, *ir.walk(function.body.block))
+    return {node.name for node in nodes if isinstance(node, ir.Variable)}
 
 
 def _operands(value: Value, node: ir.Expr, frame: Frame) -> Iterator[tuple[ir.Expr, Value]]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from ascend_softsync.messages import Message, UserError
 from ascend_softsync.project import configuration
 from ascend_softsync.project.baseline import Baseline
-from ascend_softsync.project.identity import ancestors, identify, is_uri, within
+from ascend_softsync.project.identity import identify, is_uri, within
 from ascend_softsync.project.index import Index
 from ascend_softsync.project.program import Project
 from ascend_softsync.project.store import Store
@@ -32,6 +32,7 @@ class Projects:
         self._wait_for_index = wait_for_index
         self._by_folder: dict[str | None, Project | Message] = {}
         self._by_root: dict[str | None, Project | Message] = {}
+        self._marked: dict[str, str | None] = {}  # the nearest root, by folder
         self._baselines: dict[str, Baseline] = {}
 
     def __iter__(self) -> Iterator[Project]:
@@ -78,11 +79,20 @@ class Projects:
         self._baselines.pop(path, None)
 
     def _root_of(self, folder: str) -> tuple[str, bool]:
-        if marked := next(filter(configuration.is_root, ancestors(folder)), None):
+        if marked := self._marked_above(folder):
             return marked, True
         if holders := [holder for holder in self.folders if within(folder, holder)]:
             return min(holders, key=len), True
         return folder, False
+
+    def _marked_above(self, folder: str) -> str | None:
+        if folder not in self._marked:
+            parent = os.path.dirname(folder)
+            if configuration.is_root(folder):
+                self._marked[folder] = folder
+            else:
+                self._marked[folder] = None if parent == folder else self._marked_above(parent)
+        return self._marked[folder]
 
     def _create(self, root: str | None, *, deep: bool) -> Project | Message:
         try:

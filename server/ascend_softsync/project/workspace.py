@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from ascend_softsync import rules
 from ascend_softsync.analysis.overview import Overview
@@ -23,9 +23,11 @@ from ascend_softsync.project.program import Project
 from ascend_softsync.project.projects import Projects
 from ascend_softsync.project.selection import select
 from ascend_softsync.project.store import Store
-from ascend_softsync.project.triage import Progress, judge, read_log
-from ascend_softsync.racecheck.model import Triage
 from ascend_softsync.source.text import SourceText
+
+if TYPE_CHECKING:
+    from ascend_softsync.project.triage import Progress
+    from ascend_softsync.racecheck.model import Triage
 
 # The analysis recurses along nested statements and calls, within limits of its own.
 _RECURSION_LIMIT = 20_000
@@ -211,12 +213,15 @@ class Workspace:
                 self.change(path, buffers[path].data) if path in buffers else self.close(path)
 
     def triage(
-        self, log: str | BinaryIO, progress: Progress | None = None, paths: Sequence[str] = ()
-    ) -> Triage:
+        self, log: str | BinaryIO, progress: "Progress | None" = None, paths: Sequence[str] = ()
+    ) -> "Triage":
         """Judges the hazards of a log, whose sources lie in `paths` or else in the folders.
 
         Raises UserError if it is no log. Buffers may change while `progress` is called.
         """
+        # Imported here because it is slow to load, and a check has no use for it.
+        from ascend_softsync.project.triage import judge, read_log
+
         found = read_log(log, progress)
         return judge(found, self.projects, paths or self.projects.folders, self.text, self.admit)
 

@@ -4,7 +4,6 @@ import logging
 from importlib import import_module
 from pathlib import Path
 
-from ascend_softsync.analysis import triggers
 from ascend_softsync.analysis.session import Analysis
 from ascend_softsync.diagnostics.engine import Engine
 from ascend_softsync.diagnostics.model import Findings, Skipped
@@ -59,7 +58,7 @@ def check_file(analysis: Analysis, path: str, *, fixes: bool) -> Findings:
                     "sync.rule-failed", rule=name, error=f"{type(error).__name__}: {error}"
                 )
                 engine.skip(Skipped(path, reason))
-    if triggers.may_matter(text.data):
+    if program.may_matter(path):
         for skipped in subject.unanalysed():
             engine.skip(skipped)
     return engine.findings()

@@ -4,7 +4,9 @@ import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import accumulate
-from typing import Literal
+from typing import Literal, NamedTuple
+
+from tree_sitter import Node
 
 from ascend_softsync import ir
 from ascend_softsync.syntax import limits, trees
@@ -22,8 +24,17 @@ _STEPS = bytes.maketrans(b"({[)}]", b"\x01\x01\x01\xff\xff\xff")
 _NOT_OPERATORS = bytes(set(range(256)) - set(b"+-*/%&|^~!<>=?.,;{}"))
 _OPERATORS = bytes.maketrans(b"-*/%&|^~!<>=?.", b"+" * 14)
 _ENDLESS = b"+" * (4 * limits.CHAIN)  # operators with no comma, semicolon or brace between them
+_WHOLE = ("_statement", "declaration")  # the kinds of node that are lowered from their own text
 _INITIALISER = re.compile(r"\s*([^({]+?)\s*([({]).*([)}])", re.DOTALL)
 _STATEMENT = re.compile(r"\s*(?:\{|(?:do|if|for|while|switch|return|break|continue|goto)\b)")
+
+
+class _Lowered(NamedTuple):
+    text: str
+    parsed: str
+    statements: dict[
+        tuple[int, int], ir.Stmt
+    ]  # the outermost sound ones, by their place in `parsed`
 
 
 @dataclass(slots=True)
@@ -40,6 +51,7 @@ class BodyText:
     indent: int = 0  # that is expected of the closing brace
     macro: bool = False
     live: trees.LiveTree | None = field(default=None, compare=False)
+    earlier: _Lowered | None = field(default=None, compare=False)  # its last version, if `live`
 
     def __call__(self) -> ir.Body:
         if len(self.code) > limits.FUNCTION_BYTES:
@@ -74,20 +86,47 @@ class BodyText:
         damage = list(self.damage)
         if tree.root_node.has_error:
             repaired = repair(body, tree)
-            tree = repaired.tree
+            body, tree = repaired.body, repaired.tree
             damage += [(a + lowering.shift, b + lowering.shift) for a, b in repaired.damage]
         nodes = tree.root_node.named_children
         if len(nodes) == 1 and nodes[0].type == "compound_statement":
             nodes = nodes[0].named_children
-        statements = lowering.sequence(nodes, start, len(text))
+        if self.live and not (self.conditionals or self.macro):
+            statements = self._changed_statements(lowering, body, nodes)
+        else:
+            statements, self.earlier = lowering.sequence(nodes, start, len(text)), None
         block = ir.Block(start, len(text), (*initialisers, *statements), braced=not self.macro)
         marks = [ir.Node(*each) for each in damage] + lowering.damage
         if marks or self.macro:  # braces and semicolons were added past the end of the text
+            size = len(text)
             for node in (*ir.walk(block), *marks):
-                node.end = min(node.end, len(text))
-                node.start = max(min(node.start, node.end), 0)
+                if not 0 <= node.start <= node.end <= size:
+                    node.end = min(node.end, size)
+                    node.start = max(min(node.start, node.end), 0)
         directives = tuple(ir.Node(line.start, line.end) for line in self.conditionals)
         return ir.Body(block, directives, tuple(sorted(marks, key=lambda node: node.start)))
+
+    def _changed_statements(
+        self, lowering: Statements, parsed: str, nodes: list[Node]
+    ) -> tuple[ir.Stmt, ...]:
+        """Those in front of the edit are taken from the last version."""
+        old = self.earlier or _Lowered("", "", {})
+        new = _Lowered(lowering.text, parsed, {})
+        same = trees.difference(old.text, new.text)[0] - lowering.shift
+        same = min(same, trees.difference(old.parsed, parsed)[0])
+        statements = []
+        for node in nodes:
+            place, damaged = node.byte_range, len(lowering.damage)
+            kept = old.statements.get(place) if place[1] < same and not node.has_error else None
+            statements.append(kept or lowering.statement(node))
+            if (
+                not node.has_error
+                and len(lowering.damage) == damaged
+                and node.type.endswith(_WHOLE)
+            ):
+                new.statements[place] = statements[-1]
+        self.earlier = new
+        return tuple(statements)
 
     def _initialisers(self, lowering: Statements) -> list[ir.Stmt]:
         if self.initialisers < 0:

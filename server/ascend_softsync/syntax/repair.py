@@ -42,7 +42,7 @@ def repair(body: str, tree: Tree) -> Repair:
         result.reparse(result.body + "}" * missing)
     # Half a statement can swallow the loops after it. Rather than them, lose its line.
     trial = Repair(result.body, result.tree, result.damage)
-    lost = _lost_loops(trial)
+    found, lost = _loops(trial)
     for attempt in range(_ROUNDS):
         if not lost:
             break
@@ -50,8 +50,8 @@ def repair(body: str, tree: Tree) -> Repair:
         parts = (m.span() for line in lines for m in _NOT_BRACES.finditer(trial.body, *line))
         trial = Repair(trial.body, trial.tree, trial.damage + lines)
         trial.reparse(blanked(trial.body, parts))
-        if _found_loops(trial) > _found_loops(result):
-            result, lost = trial, _lost_loops(trial)
+        if (counts := _loops(trial))[0] > found:
+            result, (found, lost) = trial, counts
     result.damage = result.damage + [
         (start, end)
         for start, end in result.errors()
@@ -91,17 +91,15 @@ def _is_macro_call(body: str, start: int, end: int) -> bool:
     return bool(_MACRO_CALL.fullmatch(statement) or re.fullmatch(r"[A-Z_][A-Z0-9_]{2,}", statement))
 
 
-def _found_loops(repair: Repair) -> int:
+def _loops(repair: Repair) -> tuple[int, int]:
+    """How many of the loop keywords are part of a loop, and how many are lost."""
     root = repair.tree.root_node
-    nodes = (
+    nodes = [
         root.named_descendant_for_byte_range(*keyword.span())
         for keyword in _LOOP_KEYWORD.finditer(repair.body)
-    )
-    return sum(node is not None and node.type in _LOOPS for node in nodes)
-
-
-def _lost_loops(repair: Repair) -> int:
-    return len(_LOOP_KEYWORD.findall(repair.body)) - _found_loops(repair)
+    ]
+    found = sum(node is not None and node.type in _LOOPS for node in nodes)
+    return found, len(nodes) - found
 
 
 def _unfinished(body: str) -> list[tuple[int, int]]:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
+from fnmatch import translate
+from functools import lru_cache
 
 from ascend_softsync.syntax.brackets import nested
 
@@ -74,7 +75,12 @@ def may_define(data: bytes, name: str, pasted: frozenset[str] | None = None) -> 
         if not _only_used(data, start, start + len(word)):
             return True
     patterns = pasted_names(data) if pasted is None else pasted
-    return bool(patterns) and any(fnmatchcase(name, pattern) for pattern in patterns)
+    return bool(patterns) and _any_of(patterns).match(name) is not None
+
+
+@lru_cache(maxsize=256)
+def _any_of(patterns: frozenset[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, patterns)))
 
 
 def _line_before(data: bytes, offset: int) -> bytes:

@@ -1,5 +1,7 @@
 """Finds what a call means: a tensor's method, the project's own function, or the catalog's."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 
 from ascend_softsync import ir

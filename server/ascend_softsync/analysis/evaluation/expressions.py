@@ -1,5 +1,7 @@
 """Expressions. `locate` gives a place where there is one; `evaluate` always gives a value."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -30,7 +32,9 @@ _THREAD_INDICES = ("blockIdx", "threadIdx", "block_idx")
 
 def evaluate(machine: Machine, node: ir.Expr) -> Value:
     result = _HANDLERS[type(node)](machine, node)
-    return result if isinstance(result, Value) else places.load(machine, result, node)
+    if type(result) is Variable:
+        return places.load_variable(machine, result, node)
+    return result if type(result) is Value else places.load(machine, result, node)
 
 
 def locate(machine: Machine, node: ir.Expr) -> Place | Value:
@@ -59,10 +63,14 @@ def lookup(machine: Machine, name: str) -> Place | None:
     for scope in reversed(frame.scopes):
         if name in scope:
             return scope[name]
-    this = frame.this
-    if this and this.sort.cls and machine.symbols.field(this.sort.cls, name):
-        return places.field_of(machine, this, name)
-    return None
+    if (this := frame.this) is None or this.sort.cls is None:
+        return None
+    if (key := (this, name)) not in machine.members:
+        found = machine.symbols.field(this.sort.cls, name)
+        machine.members[key] = places.field_of(machine, this, name) if found else None
+        if found and found[1].type.const:
+            machine.constant_names.add(name)
+    return machine.members[key]
 
 
 def _name(machine: Machine, node: ir.Name) -> Place | Value:
@@ -72,7 +80,7 @@ def _name(machine: Machine, node: ir.Name) -> Place | Value:
             ZERO, sorts.pointer(None, frame.this.sort), NOTHING, node, frame, place=frame.this
         )
     place = _inherited(machine, node) if node.qualifier else lookup(machine, name)
-    if place and not (isinstance(place, Variable) and place.field and _declaration(machine, node)):
+    if place and not (name in machine.constant_names and _is_constant(machine, place, node)):
         return place
     if (known := vocabulary().constants.get(name)) is not None:
         return Value(number(known), sorts.INTEGER, NOTHING, node, frame)
@@ -88,6 +96,10 @@ def _name(machine: Machine, node: ir.Name) -> Place | Value:
     traits = terms.CORE if name in _THREAD_INDICES else rank_traits(name)
     atom = Atom("name", frame.template.get(name, name), traits)
     return Variable(("::" + name,), sorts.UNKNOWN, atom)
+
+
+def _is_constant(machine: Machine, place: Place, node: ir.Name) -> bool:
+    return isinstance(place, Variable) and bool(place.field and _declaration(machine, node))
 
 
 def _inherited(machine: Machine, node: ir.Name) -> Variable | None:

@@ -1,5 +1,7 @@
 """Calls to the project's own functions: inlined while the budget lasts, and summed up after."""
 
+from __future__ import annotations
+
 import re
 from bisect import bisect_left
 from collections.abc import Sequence

@@ -1,7 +1,7 @@
 """Calls to catalogued functions."""
 
 import re
-from functools import partial
+from functools import lru_cache, partial
 
 from ascend_softsync import ir
 from ascend_softsync.analysis import buffers, sorts, terms
@@ -124,6 +124,11 @@ def _detail(machine: Machine, node: ir.Call, api: Api, template: tuple[str, ...]
     texts = [frame.template.get(t, t) for t in template] or [
         frame.function.text(a) for a in node.arguments[:2]
     ]
+    return _pipes(*texts)
+
+
+@lru_cache(maxsize=256)
+def _pipes(*texts: str) -> str:
     return "_".join(match[1] for text in texts if (match := _PIPE.search(text.rpartition("::")[2])))
 
 

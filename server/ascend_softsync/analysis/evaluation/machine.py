@@ -69,16 +69,19 @@ class Machine:
         self.foreign: set[tuple[ir.Class | None, str]] = set()
         self.constants: dict[ir.Variable, Value | None] = {}
         self.fields: dict[tuple[ir.Class | None, Atom | None, str], tuple[Sort, Atom]] = {}
+        self.members: dict[tuple[Variable, str], Variable | None] = {}  # by object and name
+        self.constant_names: set[str] = set()  # of those
         self.overtaken: Environment = {}  # members that a later call may have changed
         self.sketch_until: int | None = None  # where the last loop that matters to a sketch ends
-        self._serial = 0
+        self._prefix, self._serial = f"{id(function)}.", 0
 
     def serial(self) -> int:
         self._serial += 1
         return self._serial
 
     def fresh(self, name: str, traits: int = VARYING) -> Atom:
-        return Atom("varying", name, traits, identity=f"{id(self.root)}.{self.serial()}")
+        self._serial += 1
+        return Atom("varying", name, traits, (), None, f"{self._prefix}{self._serial}")
 
     def site(self, node: ir.Node) -> Site:
         return Site(self.frame, node, self.statement, self.guards, self.loops)

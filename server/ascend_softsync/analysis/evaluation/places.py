@@ -18,6 +18,7 @@ from ascend_softsync.analysis.flow import (
     Value,
     Variable,
 )
+from ascend_softsync.analysis.memo import memoised
 from ascend_softsync.analysis.naming import rank_traits, suggests_cards
 from ascend_softsync.analysis.sorts import Sort
 from ascend_softsync.analysis.terms import (
@@ -63,19 +64,20 @@ def field_of(machine: Machine, owner: Variable, name: str, via: Value | None = N
     # A member of a member is told apart by the way to it; any other field only by its class.
     outer = owner.field if owner.path[0] == THIS and owner.sort.kind == "object" else None
     if (known := machine.fields.get((cls, outer, name))) is None:
-        known = machine.fields[cls, outer, name] = _field(machine, cls, outer, name)
+        known = machine.fields[cls, outer, name] = _field(machine.context, cls, outer, name)
     return Variable((*owner.path, name), *known, via)
 
 
+@memoised
 def _field(
-    machine: Machine, cls: ir.Class | None, outer: Atom | None, name: str
+    context: Context, cls: ir.Class | None, outer: Atom | None, name: str
 ) -> tuple[Sort, Atom]:
-    found = machine.symbols.field(cls, name) if cls else None
+    found = context.symbols.field(cls, name) if cls else None
     sort = sorts.UNKNOWN
     if found:
         cls = found[0]
-        sort = machine.symbols.sort(found[1].type, cls.path, cls)
-    if sort.kind == "unknown" and cls and _bound_as_tensor(machine, cls, name):
+        sort = context.symbols.sort(found[1].type, cls.path, cls)
+    if sort.kind == "unknown" and cls and _bound_as_tensor(context, cls, name):
         sort = sorts.tensor("gm")
     atom = Atom(
         "field",
@@ -87,8 +89,7 @@ def _field(
     return sort, atom
 
 
-def _bound_as_tensor(machine: Machine, cls: ir.Class, name: str) -> bool:
-    context = machine.context
+def _bound_as_tensor(context: Context, cls: ir.Class, name: str) -> bool:
     return any(name in context.fact(f, _tensors_bound) for f in context.assigners(cls, name))
 
 
@@ -101,11 +102,11 @@ def load(machine: Machine, place: Place | Value, node: ir.Expr) -> Value:
     if isinstance(place, Value):
         return place
     if isinstance(place, Variable):
-        return _load_variable(machine, place, node)
+        return load_variable(machine, place, node)
     return _load_memory(machine, place, node)
 
 
-def _load_variable(machine: Machine, variable: Variable, node: ir.Expr) -> Value:
+def load_variable(machine: Machine, variable: Variable, node: ir.Expr) -> Value:
     path = variable.path
     held = machine.environment.get(path)
     total = held.sum if held else of(variable.field) if variable.field else ZERO
@@ -119,9 +120,9 @@ def _load_variable(machine: Machine, variable: Variable, node: ir.Expr) -> Value
             uses |= {
                 cell for name in sort.cls.fields if (cell := (*path, name)) in machine.environment
             }
-        value = Value(total, sort, uses, node, machine.frame, cell=path)
+        value = Value(total, sort, uses, node, machine.frame, (), path, held)
         if held:
-            value.source, value.place = held, held.place
+            value.place = held.place
         if variable.owner:
             value.parts = (variable.owner,)
         return value
@@ -264,7 +265,8 @@ def _store_variable(
     if variable.index is None:
         sort = sorts.declared(variable.sort, value.sort)
         environment[path] = Value(value.sum, sort, source=value, place=value.place)
-        _store_fields(machine, Variable(path, sort, variable.field), value, node)
+        if value.operator == "{}" and isinstance(value.node, ir.Aggregate):
+            _store_fields(machine, Variable(path, sort, variable.field), value, node)
     else:
         before = environment.get(path)
         table = store_element(before.sum if before else None, variable.index.sum, value.sum)
@@ -277,8 +279,6 @@ def _store_variable(
 
 def _store_fields(machine: Machine, variable: Variable, value: Value, node: ir.Node) -> None:
     """Spreads a braced initialiser over the fields or elements that it gives."""
-    if not isinstance(value.node, ir.Aggregate) or value.operator != "{}":
-        return
     sort = variable.sort
     if sort.kind == "array":
         table = None
