@@ -133,9 +133,12 @@ class Batch:
             with project.without_waits():
                 return False, {task.path: visit(task.path)}
 
+        def home(task: _Task) -> str:
+            return os.path.dirname(projects[task.project].index.outermost(task.path))
+
         led_to = chosen
         rest: list[_Task] = []
-        verdicts = workers.run(sieve, _group(tasks, _folder), self._jobs)
+        verdicts = workers.run(sieve, _group(tasks, home), self._jobs)
         for sieved, (task, verdict) in enumerate(verdicts, 1):
             if isinstance(verdict, workers.Crash):
                 failed.append(Skipped(task.path, verdict.reason))
@@ -218,7 +221,3 @@ def _group(tasks: list[_Task], key: Callable[[_Task], str]) -> list[list[_Task]]
         for start in range(0, len(together), _FILES_PER_GROUP):
             groups.append(together[start : start + _FILES_PER_GROUP])
     return groups
-
-
-def _folder(task: _Task) -> str:
-    return os.path.dirname(task.path)

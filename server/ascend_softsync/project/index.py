@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial
 
 from ascend_softsync.messages import Message
 from ascend_softsync.project.configuration import Configuration
 from ascend_softsync.project.discovery import Discovery, Listing
 from ascend_softsync.project.files import Stamp
-from ascend_softsync.project.identity import is_source, is_uri, within
+from ascend_softsync.project.identity import distance, is_source, is_uri, within
 from ascend_softsync.project.includes import Includes, locate_on_disk
 from ascend_softsync.project.store import Facts, Store
 
@@ -109,6 +110,14 @@ class Index:
     def includers(self, path: str) -> list[str]:
         """Those known so far."""
         return sorted(self._includers.get(path, ()))
+
+    def outermost(self, path: str) -> str:
+        """Where going up from includer to nearest includer ends: one of the file's units."""
+        seen = {path}
+        while above := self._includers.get(path, seen) - seen:
+            path = min(above, key=partial(distance, path))
+            seen.add(path)
+        return path
 
     def steps(self) -> Iterator[tuple[int, int]]:
         """Completes the graph. Files may change, and other runs may go on, between two steps."""
