@@ -19,7 +19,7 @@ _FLUSH_PARTS = [n.encode() for n in _FLUSHES if not any(o != n and o in n for o 
 _REFERENCE = re.compile(rb"&\s*+(\w++)\s*+=\s*+[^=;(]++;")
 _TAKEN = re.compile(rb"=\s*+&")
 _POINTER = re.compile(rb"\b(\w++)\s*+=\s*+&")
-_CALLED = re.compile(rb"\b(\w++)\s*+[<(]")
+_CALLED = re.compile(rb"\b(?!(?:if|for|while|switch|sizeof|\w+_cast)\b)(\w++)\s*+[<(]")
 
 
 class Round(Protocol):

@@ -3,6 +3,7 @@
 from ascend_softsync import ir
 from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.memo import memoised
+from ascend_softsync.catalog import vocabulary
 
 ON_CORE = ir.Type("LocalTensor")
 TENSORS = ("LocalTensor", "GlobalTensor")
@@ -35,7 +36,8 @@ class Declarations:
         return ON_CORE if written and written.name == ON_CORE.name else written
 
     def _class(self, written: ir.Type) -> ir.Class | None:
-        return self._symbols.class_named(self._path, written.name)
+        name = written.name
+        return None if is_built_in(name) else self._symbols.class_named(self._path, name)
 
     def _declared(self, variable: ir.Variable, depth: int) -> ir.Type:
         if variable.type.name == "auto" and variable.value and depth < _DEEPEST_AUTO:
@@ -45,6 +47,12 @@ class Declarations:
     def _field(self, cls: ir.Class | None, name: str) -> ir.Type | None:
         found = self._symbols.field(cls, name) if cls else None
         return found[1].type if found else None
+
+
+def is_built_in(name: str) -> bool:
+    """Whether it names one of the language's or the vendor's types, which no project defines."""
+    known = vocabulary()
+    return name in TENSORS or name in known.sizes or name in known.buffers or name in known.structs
 
 
 @memoised

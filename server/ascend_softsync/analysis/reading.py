@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ascend_softsync import ir
 from ascend_softsync.analysis.context import Context
-from ascend_softsync.analysis.declarations import ON_CORE, TENSORS, Declarations
+from ascend_softsync.analysis.declarations import ON_CORE, TENSORS, Declarations, is_built_in
 from ascend_softsync.analysis.memo import memoised
 
 _FRESH_KINDS = ("load", "atomic", "cas", "wait", "gather", "flush")
@@ -97,6 +97,7 @@ class _Reader:
         self._type = declarations.type_of
         self._unused: ir.Node | None = None  # the expression of the current statement
         self._callee: ir.Node | None = None  # of the latest call
+        self._target: ir.Node | None = None  # of the latest assignment, which does not read it
         self.found = Reading()
 
     def visit(self, node: ir.Node) -> None:
@@ -107,7 +108,8 @@ class _Reader:
             if node.operator in _COMPARISONS:
                 found.compared.update((last_name(node.left), last_name(node.right)))
         elif type(node) is ir.Member:
-            found.members.add(node.name)
+            if node is not self._target:
+                found.members.add(node.name)
             if node.arrow and node is not self._callee and last_name(node.owner) != "this":
                 self._element(node.owner, arrow=True)
         elif type(node) is ir.Call:
@@ -119,6 +121,8 @@ class _Reader:
         elif type(node) is ir.Assign:
             if node.operator != "=":
                 found.stepped.add(last_name(node.target) or "*")
+            else:
+                self._target = node.target
         elif type(node) is ir.Variable:
             if isinstance(node.value, ir.Aggregate) and not node.type.array:
                 found.callees += self._functions(node.type.name)
@@ -150,7 +154,7 @@ class _Reader:
         return None
 
     def _functions(self, name: str) -> list[ir.Function]:
-        if name.endswith("_t") or self._context.catalog.knows(name):
+        if is_built_in(name) or self._context.catalog.knows(name):
             return []
         return self._symbols.functions(self._function.path, name)
 

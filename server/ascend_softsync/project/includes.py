@@ -40,9 +40,11 @@ class Includes:
         target = target.replace("\\", "/")
         if target.rpartition("/")[2] in _NEVER_RESOLVED or "\0" in target:
             return None
-        beside = () if is_uri(path) else (os.path.dirname(path),)
-        for folder in (*beside, *self._configured, *self._database.get(path, ())):
-            found = self._locate(os.path.join(folder, target))
+        places = [
+            os.path.join(f, target) for f in (*self._configured, *self._database.get(path, ()))
+        ]
+        for place in places if is_uri(path) else (_beside(path, target), *places):
+            found = self._locate(place)
             if found and found != path:
                 return found
         for search in (self._in_database_folders, self._by_suffix):
@@ -99,6 +101,16 @@ class Includes:
     def _holds_in_order(self, path: str, parts: list[str]) -> bool:
         components = iter(path.removeprefix(self._root or "").split(os.sep))
         return all(part in components for part in parts)
+
+
+def _beside(path: str, target: str) -> str:
+    """An identity leads through no link, so leading dots need no look at the disk."""
+    folder = os.path.dirname(path)
+    while target.startswith(("./", "../")):
+        step, _, target = target.partition("/")
+        folder = folder if step == "." else os.path.dirname(folder)
+        target = target.lstrip("/")
+    return os.path.join(folder, target)
 
 
 def _nearest(path: str, copies: list[str]) -> str | None:

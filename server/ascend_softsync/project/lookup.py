@@ -8,7 +8,7 @@ from ascend_softsync import ir, syntax
 from ascend_softsync.source.text import SourceText
 
 # Listing a file's words costs about as much as this many searches.
-_PLAIN_SEARCHES = 16
+_PLAIN_SEARCHES = 64
 
 
 class Lookup:
