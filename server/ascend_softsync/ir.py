@@ -237,6 +237,11 @@ class Body:
     refused: Literal["nesting", "size"] | None = None  # past a limit; the block is then empty
 
 
+class Signature(NamedTuple):
+    parameters: tuple[Variable, ...]  # a macro's have the type `auto`
+    result: Type
+
+
 WORDS_ONLY = re.sub(rb"\W", b" ", bytes(range(256)))  # for `bytes.translate`
 
 
@@ -255,8 +260,7 @@ class Function:
     path: str
     name: str  # `operator()`; a constructor has its class's name
     owner: str  # the class, or the last qualifier of an out-of-class definition, or empty
-    parameters: tuple[Variable, ...]  # a macro's have the type `auto`
-    result: Type
+    sign: Callable[[], Signature]
     start: int  # in the file, at the template header if there is one
     source: bytes  # the text from `start` to the end, with comments and strings blanked
     lower: Callable[[], Body]
@@ -265,12 +269,26 @@ class Function:
     device: bool = False  # `__aicore__` or the like, or a qualifier macro that may stand for it
     simt: bool = False
     origin: Literal["code", "macro", "generated"] = "code"
+    _signature: Signature | None = None
     _body: Body | None = None
     _words: frozenset[str] | None = None
 
     @property
     def end(self) -> int:
         return self.start + len(self.source)
+
+    @property
+    def parameters(self) -> tuple[Variable, ...]:
+        return (self._signature or self._signed()).parameters
+
+    @property
+    def result(self) -> Type:
+        return (self._signature or self._signed()).result
+
+    def _signed(self) -> Signature:
+        """Read on first use, which for most functions never comes."""
+        self._signature = self.sign()
+        return self._signature
 
     @property
     def body(self) -> Body:

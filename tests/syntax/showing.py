@@ -84,7 +84,8 @@ def dump(value):
         return [dump(item) for item in value]
     if isinstance(value, ir.Node | ir.Body | ir.Function):
         names = [field.name for field in dataclasses.fields(value)]
-        names = ["body" if name == "lower" else name for name in names if name[0] != "_"]
+        lazy = {"lower": ["body"], "sign": ["parameters", "result"]}
+        names = [each for name in names if name[0] != "_" for each in lazy.get(name, [name])]
         return type(value).__name__, [dump(getattr(value, name)) for name in names]
     return value
 

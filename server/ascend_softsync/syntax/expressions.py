@@ -58,11 +58,15 @@ class Expressions:
     def expression(self, node: Node | None) -> ir.Expr:
         if node is None:
             return ir.Opaque(0, 0)
-        lower = _LOWER.get(node.type, Expressions._opaque)
+        kind, start, end = node.type, node.start_byte + self.shift, node.end_byte + self.shift
+        if kind == "identifier":  # half of all nodes
+            spelling = self.text[start:end]
+            if spelling.isidentifier() and not self.text.startswith((">", " <"), end):
+                return ir.Name(start, end, spelling)
         self.depth += 1
         if self.depth > limits.NESTING:
             raise limits.TooDeepError
-        result = lower(self, node, node.start_byte + self.shift, node.end_byte + self.shift)
+        result = _LOWER.get(kind, Expressions._opaque)(self, node, start, end)
         self.depth -= 1
         return result
 
@@ -102,9 +106,6 @@ class Expressions:
         return end, *parse_name(spelling)
 
     def _name(self, _: Node, start: int, end: int) -> ir.Expr:
-        spelling = self.text[start:end]
-        if spelling.isidentifier() and not self.text.startswith((">", " <"), end):
-            return ir.Name(start, end, spelling)
         return ir.Name(start, *self._read_name(start, end))
 
     def _number(self, node: Node, start: int, end: int) -> ir.Expr:
@@ -176,6 +177,11 @@ class Expressions:
         return ir.Unary(start, end, _SYMBOLS.get(operator, operator), operand)
 
     def _binary(self, node: Node, start: int, end: int) -> ir.Expr:
+        parts = node.children
+        if parts[0].type != "binary_expression":
+            operator = _SYMBOLS.get(sign := parts[1].type, sign)
+            left, right = self.expression(parts[0]), self.expression(parts[-1])
+            return ir.Binary(start, end, operator, left, right)
         chain = []
         while node.type == "binary_expression":
             parts = node.children
@@ -183,9 +189,8 @@ class Expressions:
             node = parts[0]
         self.link(len(chain))
         left = self.expression(node)
-        for end, operator, right in reversed(chain):
-            operator = _SYMBOLS.get(operator, operator)
-            left = ir.Binary(start, end, operator, left, self.expression(right))
+        for end, sign, last in reversed(chain):
+            left = ir.Binary(start, end, _SYMBOLS.get(sign, sign), left, self.expression(last))
         self.links -= len(chain)
         return left
 

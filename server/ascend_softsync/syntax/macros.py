@@ -1,6 +1,7 @@
 """What a `#define` stands for: a constant, a type, a function, or definitions."""
 
 import re
+from functools import partial
 
 from ascend_softsync import ir
 from ascend_softsync.syntax.bodies import BodyText, lower_value
@@ -75,8 +76,7 @@ def add_meaning(
             outline.path,
             macro.name,
             "",
-            parameters,
-            AUTO,
+            partial(ir.Signature, parameters, AUTO),
             macro.start,
             source,
             body,

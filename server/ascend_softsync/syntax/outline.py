@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_left
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 
 from ascend_softsync import ir
 from ascend_softsync.syntax import limits
@@ -11,14 +12,14 @@ from ascend_softsync.syntax.brackets import closing, nested, split
 from ascend_softsync.syntax.directives import CONDITIONALS, Preprocessed, has_loop
 from ascend_softsync.syntax.extents import Extents, indent_at
 from ascend_softsync.syntax.signatures import (
+    Declared,
     Head,
     Signature,
     find_signature,
     name_and_owner,
     read_head,
-    read_parameters,
     read_qualifiers,
-    read_result,
+    read_signature,
 )
 from ascend_softsync.syntax.types import (
     join_pasted,
@@ -46,6 +47,7 @@ _LATE_TEMPLATE = re.compile(r"\n[ \t]*+template\s*+<")
 _ENUMERATOR = re.compile(r"\s*(\w+)\s*(=)?")
 _NEXT = re.compile(r"\s*+(.?)", re.DOTALL)
 _OPERAND = re.compile(nested(r"\{", r"\}", r"[^{};]++", 4) + r"\s*+[,)>.]")
+_MOST_OVERLOADS = 64
 _INT = ir.Type("int", const=True)
 
 
@@ -76,7 +78,7 @@ class Scanner:
         self.lost = sorted(text.lost)
         self.extents = Extents(self.code)
         self.scopes = [_Scope()]
-        self.defaults: dict[tuple[str, str, int], tuple[ir.Variable, ...]] = {}
+        self.defaults: dict[tuple[str, str], Declared] = {}  # by name and owner
 
     def scan(self) -> None:
         code = self.code
@@ -251,8 +253,9 @@ class Scanner:
         elif "(" in text and (signature := find_signature(head)):
             self._leftover(start, end)
             if "=" in head.text[signature.opening : signature.close]:
-                parameters = read_parameters(head, signature)
-                self.defaults[*self._identity(head, signature), len(parameters)] = parameters
+                identity = self._identity(head, signature)
+                earlier = self.defaults.get(identity, ())[:_MOST_OVERLOADS]
+                self.defaults[identity] = (head, signature), *earlier
         else:
             self._leftover(start, end)
             self._declare(text)
@@ -311,8 +314,7 @@ class Scanner:
                 self.outline.path,
                 name,
                 owner,
-                self._with_defaults(name, owner, read_parameters(head, signature)),
-                read_result(head, signature),
+                partial(read_signature, head, signature, self.defaults.get((name, owner), ())),
                 self.base + start,
                 source,
                 body,
@@ -327,18 +329,3 @@ class Scanner:
         inside = slice(bisect_left(self.lost, (start, 0)), bisect_left(self.lost, (end, 0)))
         taken, self.lost[inside] = self.lost[inside], []
         return taken
-
-    def _with_defaults(
-        self, name: str, owner: str, parameters: tuple[ir.Variable, ...]
-    ) -> tuple[ir.Variable, ...]:
-        """Adds the default arguments of an earlier declaration. Their spans are empty."""
-        declared = self.defaults.get((name, owner, len(parameters)))
-        if declared is None:
-            return parameters
-        for variable in declared:
-            for node in ir.walk(variable.value) if variable.value else ():
-                node.start = node.end = 0
-        return tuple(
-            replace(own, value=own.value or other.value)
-            for own, other in zip(parameters, declared, strict=True)
-        )

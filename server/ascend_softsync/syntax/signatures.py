@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import starmap
 
 from ascend_softsync import ir
 from ascend_softsync.syntax.bodies import lower_value
@@ -48,6 +49,9 @@ class Signature:
     opening: int
     close: int  # after the `)`; -1 if there is none
     initialisers: int  # after the `:` of a constructor, or -1
+
+
+Declared = tuple[tuple[Head, Signature], ...]  # the latest first
 
 
 def read_head(code: str, start: int, end: int) -> Head:
@@ -124,7 +128,21 @@ def name_and_owner(text: str) -> tuple[str, str]:
     return name, qualifier.rpartition("::")[2]
 
 
-def read_parameters(head: Head, signature: Signature) -> tuple[ir.Variable, ...]:
+def read_signature(head: Head, signature: Signature, declared: Declared) -> ir.Signature:
+    """With the default arguments of an earlier declaration. Their spans are empty."""
+    parameters = _parameters(head, signature)
+    for others in starmap(_parameters, declared):
+        if len(others) == len(parameters):
+            for variable in others:
+                for node in ir.walk(variable.value) if variable.value else ():
+                    node.start = node.end = 0
+            for own, other in zip(parameters, others, strict=True):
+                own.value = own.value or other.value
+            break
+    return ir.Signature(parameters, _result(head, signature))
+
+
+def _parameters(head: Head, signature: Signature) -> tuple[ir.Variable, ...]:
     text = head.text
     end = signature.close - 1 if signature.close > 0 else len(text)
     if text[signature.opening + 1 : end].strip() in ("", "void"):
@@ -139,7 +157,7 @@ def read_parameters(head: Head, signature: Signature) -> tuple[ir.Variable, ...]
     return tuple(parameters)
 
 
-def read_result(head: Head, signature: Signature) -> ir.Type:
+def _result(head: Head, signature: Signature) -> ir.Type:
     if signature.close > 0 and signature.initialisers < 0:
         _, arrow, trailing = head.text[signature.close :].partition("->")
         if arrow:

@@ -48,6 +48,8 @@ class Statements(Expressions):
     def _first_token(self, start: int) -> int:
         """With the attributes or the scope macro that the mask blanked in front of `start`."""
         first = max(start - 120, 0)
+        if self.text[first:start] == self.masked[first:start]:
+            return start
         hidden = self.text[first + len(self.masked[first:start].rstrip()) : start].lstrip()
         return start - len(hidden) if hidden.startswith(("_", "[", "alignas")) else start
 

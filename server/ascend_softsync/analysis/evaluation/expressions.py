@@ -141,9 +141,8 @@ def _constant(machine: Machine, node: ir.Name) -> Value | None:
         machine.constants[variable] = None
         outer, value = machine.frame, []
         # Its offsets belong to no function, so nothing but the number may be kept.
-        scope = ir.Function(
-            path, "", outer.function.owner, (), variable.type, 0, b"", outer.function.lower
-        )
+        caller = outer.function
+        scope = ir.Function(path, "", caller.owner, caller.sign, 0, b"", caller.lower)
         machine.frame = Frame(scope, depth=outer.depth + 1)
         initialiser = found[1].value
         machine.record(lambda: value.append(evaluate(machine, initialiser)))
