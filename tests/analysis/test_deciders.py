@@ -8,11 +8,13 @@ from tests.analysis.kernels import opened
 KERNEL = """\
 #define REFRESH() seen = ReadGmByPassDCache<int32_t>(raw_)
 using Fresh = volatile __gm__ int32_t;
+using Word = volatile int32_t;
 struct Queue { volatile __gm__ int32_t* head; GlobalTensor<int32_t> lengths; };
 struct State { int32_t done; int32_t size; };
 struct Probe {
     __aicore__ inline Probe(__gm__ int32_t* p) { ok = ReadGmByPassDCache<int32_t>(p); }
     __aicore__ inline void Again(__gm__ int32_t* p) { ok = ReadGmByPassDCache<int32_t>(p); }
+    __aicore__ inline int32_t Get(__gm__ int32_t* p) { return ReadGmByPassDCache<int32_t>(p); }
     __aicore__ inline bool Ok() { return ok; }
     int32_t ok;
 };
@@ -27,6 +29,8 @@ template <typename T> __aicore__ inline void Flush(GlobalTensor<T> t)
     DataCacheCleanAndInvalid<T, CacheLine::SINGLE_CACHE_LINE, DcciDst::CACHELINE_OUT>(t);
 }
 template <typename P> __aicore__ inline int32_t First(P p) { return p[0]; }
+__aicore__ inline int32_t Select(__gm__ int32_t* p) { return ReadGmByPassDCache<int32_t>(p); }
+__aicore__ inline void Fill(State* s, __gm__ int32_t* p) { s->done = ReadGmByPassDCache(p); }
 class Kernel {
 public:
     __aicore__ inline void Run(Probe& probe, Rows& rows)
@@ -52,6 +56,7 @@ private:
     TBuf<> buffer_;
     __gm__ int32_t* raw_;
     Fresh* aliased_;
+    __gm__ Word* word_;
     Queue queue_;
     State state_;
 };
@@ -64,6 +69,7 @@ RETRY = "int32_t n = 0; while (n < 1000) { ++n; %s }"
     [
         "while (gm_.GetValue(0) != 1) {}",
         "while (Length(0) != 1) {}",
+        "do { seen = 0; for (int32_t i = 0; i < 8; ++i) seen += gm_(i); } while (seen != 8);",
         RETRY % "Flush(gm_); if (Length(0)) break;",
         RETRY % "Invalidate(); if (Length(0)) break;",
         RETRY % "DataCacheCleanAndInvalid<int, A::B>(gm_); if (gm_(0)) break;",
@@ -71,6 +77,10 @@ RETRY = "int32_t n = 0; while (n < 1000) { ++n; %s }"
         RETRY % "DataCopy(local, gm_, 8); if (local(0)) break;",
         RETRY % "DataCopy(same, gm_, 8); if (Largest(8, same) > 0) break;",
         RETRY % "if (*aliased_) break;",
+        RETRY % "if (*word_) break;",
+        RETRY % "if (probe.Get(raw_)) break;",
+        RETRY % "if (Select(raw_)) break;",
+        RETRY % "State* s = &state_; Fill(s, raw_); if (Done()) break;",
         RETRY % "if (queue_.head[0]) break;",
         RETRY % "if (First(queue_.head)) break;",
         RETRY % "ByReference(); if (Done()) break;",

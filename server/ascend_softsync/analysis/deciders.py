@@ -10,6 +10,7 @@ from typing import Protocol
 
 from ascend_softsync import ir
 from ascend_softsync.analysis.context import Context
+from ascend_softsync.analysis.declarations import Declarations
 from ascend_softsync.analysis.memo import memoised
 from ascend_softsync.analysis.reading import Reading, last_name, reading, reading_of, written_in
 from ascend_softsync.catalog import names_of
@@ -30,7 +31,7 @@ class Round(Protocol):
 
     @property
     def counters(self) -> set[str]:
-        """What it steps, of all that outlives it."""
+        """What it only ever steps, of all that outlives it."""
 
     def causes(self, name: str) -> list[ir.Node]:
         """What has a say in the variable, but for what a callee does to a member."""
@@ -73,7 +74,7 @@ def may_be_fresh(
     compared = own.compared | helpers.compared
     counted = round_.counters & (own.variables | own.members | compared)
     counted |= helpers.stepped & compared
-    return not counted or _may_flush(context, function, loop)
+    return counted <= {""} or _may_flush(context, function, loop)
 
 
 def _aliases(_: Context, function: ir.Function) -> frozenset[str]:
@@ -86,10 +87,13 @@ def _aliases(_: Context, function: ir.Function) -> frozenset[str]:
 def _may_change(
     context: Context, function: ir.Function, call: ir.Call, names: set[str], members: set[str]
 ) -> bool:
-    """Whether the call may change one of the names, other than as its argument.
+    """Whether the call may change one of the names, other than through a reference to it.
 
     A method of the same object can reach only those among them that are `members`.
     """
+    for given in call.arguments:
+        if last_name(given) in names and _may_point_at_state(context, function, given):
+            return True
     match call.callee:
         case ir.Name(name=name) if name.isupper() and not context.catalog.knows(name):
             macros = context.symbols.functions(function.path, name)
@@ -101,6 +105,13 @@ def _may_change(
         case ir.Member(owner=owner):
             return not names.isdisjoint(map(last_name, ir.walk(owner)))
     return False
+
+
+def _may_point_at_state(context: Context, function: ir.Function, given: ir.Expr) -> bool:
+    written = Declarations(context, function).type_of(given)
+    if written is None or written.const or written.space:
+        return False
+    return written.pointers > 0 or last_name(given) in context.fact(function, _aliases)
 
 
 def _words(_: Context, macro: ir.Function) -> frozenset[str]:

@@ -27,7 +27,7 @@ class Declarations:
             case ir.Name(name=name) | ir.Member(owner=ir.Name(name="this"), name=name):
                 written = self._field(self.cls, name)
             case ir.Member(owner=owner, name=name) if outer := self.type_of(owner, depth):
-                written = self._field(self._class(outer), name)
+                written = self._field(self.class_of(outer), name)
             case ir.Index(owner=owner) if outer := self.type_of(owner, depth):
                 if outer.array or outer.name in TENSORS:
                     written = outer._replace(array=False)
@@ -35,7 +35,7 @@ class Declarations:
                 written = ON_CORE
         return ON_CORE if written and written.name == ON_CORE.name else written
 
-    def _class(self, written: ir.Type) -> ir.Class | None:
+    def class_of(self, written: ir.Type) -> ir.Class | None:
         name = written.name
         return None if is_built_in(name) else self._symbols.class_named(self._path, name)
 

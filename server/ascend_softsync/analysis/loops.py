@@ -194,7 +194,8 @@ class Outline:
     @property
     def counters(self) -> set[str]:
         stepped = {last_name(a.target) for a in self._assignments if a.operator != "="}
-        return stepped - self._locals.keys()
+        anew = {last_name(a.target) for a in self._assignments if a.operator == "="}
+        return stepped - anew - self._locals.keys()
 
     @cached_property
     def _locals(self) -> dict[str, list[ir.Variable]]:

@@ -8,11 +8,13 @@ from ascend_softsync import ir
 from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.declarations import ON_CORE, TENSORS, Declarations, is_built_in
 from ascend_softsync.analysis.memo import memoised
+from ascend_softsync.catalog import Api, vocabulary
 
 _FRESH_KINDS = ("load", "atomic", "cas", "wait", "gather", "flush")
 # With one of these, a pointer's written type does not tell where it points or how it reads.
 _ODD_POINTERS = re.compile(rb"volatile|buf__|__local_mem__|GetPhyAddr")
 _PLACE = rb"\w++(?:\[[^][;]*+\]|(?:\.|->)\w++(?![(<]))*+"
+# `a.b = `, `a.b++`, `a.b.Init(`; or `++a.b`, `&a.b`, `T& r = a.b`, `f(a.b)`.
 _WRITTEN = re.compile(
     rb"(?<![\w.])(%s)\s*+(?:(?:[-+*/|&^%%]|<<|>>)?=(?!=)|\+\+|--|(?:\.|->)(?!GetValue))" % _PLACE
     + rb"|(?:\+\+|--|(?<!&)&(?:\s*+\w++\s*+=\s*+)?+|[(,]\s*+(?=%s\s*+[,)]))(%s)" % (_PLACE, _PLACE)
@@ -92,9 +94,8 @@ def _has_odd_pointers(_: Context, function: ir.Function) -> bool:
 class _Reader:
     def __init__(self, context: Context, function: ir.Function) -> None:
         self._context, self._symbols, self._function = context, context.symbols, function
-        declarations = Declarations(context, function)
-        self._class, self._variables = declarations.cls, declarations.variables
-        self._type = declarations.type_of
+        self._declarations = Declarations(context, function)
+        self._variables, self._type = self._declarations.variables, self._declarations.type_of
         self._unused: ir.Node | None = None  # the expression of the current statement
         self._callee: ir.Node | None = None  # of the latest call
         self._target: ir.Node | None = None  # of the latest assignment, which does not read it
@@ -120,7 +121,7 @@ class _Reader:
             self._unused = node.expression
         elif type(node) is ir.Assign:
             if node.operator != "=":
-                found.stepped.add(last_name(node.target) or "*")
+                found.stepped.add(last_name(node.target))
             else:
                 self._target = node.target
         elif type(node) is ir.Variable:
@@ -142,9 +143,7 @@ class _Reader:
             return self._element(callee)
         if api := self._context.catalog.find(callee.name):
             found.fresh = api.kind in _FRESH_KINDS
-        methods = self._symbols.method(self._class, callee.name) if self._class else []
-        if not (methods and isinstance(callee, ir.Name)):
-            methods = methods + self._functions(callee.name)
+        methods = self._definitions(callee, api)
         found.callees += methods
         if not methods and not api:
             # What is not in sight may return, or store, something from a buffer that it is given.
@@ -153,20 +152,35 @@ class _Reader:
                 found.fresh = any(self._type(given) == ON_CORE for given in call.arguments)
         return None
 
+    def _definitions(self, callee: ir.Name | ir.Member, api: Api | None) -> list[ir.Function]:
+        """All that the call may mean. A project's function may have the name of a vendor's."""
+        symbols, cls = self._symbols, self._declarations.cls
+        if isinstance(callee, ir.Member):
+            receiver = self._type(callee.owner)
+            if receiver and is_built_in(receiver.name):
+                return []
+            cls = self._declarations.class_of(receiver) if receiver else cls
+        methods = symbols.method(cls, callee.name) if cls else []
+        if isinstance(callee, ir.Name) and not callee.qualifier and methods:
+            return methods
+        if api and (callee.template or api.kind not in ("pipe-set", "pipe-wait")):
+            return methods
+        return methods + self._functions(callee.name)
+
     def _functions(self, name: str) -> list[ir.Function]:
-        if is_built_in(name) or self._context.catalog.knows(name):
-            return []
-        return self._symbols.functions(self._function.path, name)
+        return [] if is_built_in(name) else self._symbols.functions(self._function.path, name)
 
     def _element(self, holder: ir.Expr, *, tensor_reads: bool = True, arrow: bool = False) -> None:
         """Notes the read of an element of a tensor, a pointer or an array."""
         written = self._type(holder)
         if written is None or written.volatile or written.space == "ub":
             self.found.fresh = True
-        elif written.array or (not tensor_reads and written.name in TENSORS):
+        elif (written.array and not written.space) or (
+            written.name in TENSORS and not tensor_reads
+        ):
             return
-        elif written.space == "gm" or written.name in ("GlobalTensor", "GM_ADDR"):
+        elif written.name in ("GlobalTensor", "GM_ADDR") or (arrow and written.pointers):
             self.found.cached = True
-        else:
-            # A plain pointer to a struct is how kernels hold their tiling.
-            self.found.fresh = not (written.pointers and arrow)
+        else:  # an alias could stand for something volatile
+            self.found.cached = True
+            self.found.fresh = not (written.space == "gm" and written.name in vocabulary().sizes)

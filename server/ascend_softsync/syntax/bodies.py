@@ -30,11 +30,11 @@ _STATEMENT = re.compile(r"\s*(?:\{|(?:do|if|for|while|switch|return|break|contin
 
 
 class _Lowered(NamedTuple):
+    """One version of a body, and its outermost sound statements by their place in `parsed`."""
+
     text: str
     parsed: str
-    statements: dict[
-        tuple[int, int], ir.Stmt
-    ]  # the outermost sound ones, by their place in `parsed`
+    statements: dict[tuple[int, int], ir.Stmt]
 
 
 @dataclass(slots=True)
@@ -119,11 +119,8 @@ class BodyText:
             place, damaged = node.byte_range, len(lowering.damage)
             kept = old.statements.get(place) if place[1] < same and not node.has_error else None
             statements.append(kept or lowering.statement(node))
-            if (
-                not node.has_error
-                and len(lowering.damage) == damaged
-                and node.type.endswith(_WHOLE)
-            ):
+            sound = not node.has_error and len(lowering.damage) == damaged
+            if sound and node.type.endswith(_WHOLE):
                 new.statements[place] = statements[-1]
         self.earlier = new
         return tuple(statements)
