@@ -104,7 +104,11 @@ class _Reader:
     def visit(self, node: ir.Node) -> None:
         found = self.found
         if type(node) is ir.Name:
-            (found.variables if node.name in self._variables else found.members).add(node.name)
+            if node.name in self._variables:
+                found.variables.add(node.name)
+            elif node.name not in found.members:
+                found.members.add(node.name)
+                found.fresh = node is not self._callee and self._is_mutable_global(node)
         elif type(node) is ir.Binary:
             if node.operator in _COMPARISONS:
                 found.compared.update((last_name(node.left), last_name(node.right)))
@@ -133,6 +137,13 @@ class _Reader:
             self._element(node.operand)
         elif type(node) is ir.Lambda:
             found.fresh = True
+
+    def _is_mutable_global(self, node: ir.Name) -> bool:
+        """Any function could store what it has read in one."""
+        if node.name.isupper() or node.name == "this" or node.qualifier or self._type(node):
+            return False
+        found = self._symbols.constant(self._function.path, node.name)
+        return found is not None and not found[1].type.const
 
     def _call(self, call: ir.Call) -> None:
         callee, found = call.callee, self.found
