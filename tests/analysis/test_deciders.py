@@ -32,6 +32,7 @@ template <typename P> __aicore__ inline int32_t First(P p) { return p[0]; }
 __aicore__ inline int32_t Select(__gm__ int32_t* p) { return ReadGmByPassDCache<int32_t>(p); }
 __aicore__ inline void Fill(State* s, __gm__ int32_t* p) { s->done = ReadGmByPassDCache(p); }
 int32_t latest;
+__aicore__ inline int32_t Latest() { return latest; }
 __aicore__ inline void Note(int32_t value) { latest = value; }
 class Kernel {
 public:
@@ -79,7 +80,7 @@ RETRY = "int32_t n = 0; while (n < 1000) { ++n; %s }"
         RETRY % "DataCopy(local, gm_, 8); if (local(0)) break;",
         RETRY % "DataCopy(same, gm_, 8); if (Largest(8, same) > 0) break;",
         RETRY % "if (*aliased_) break;",
-        RETRY % "Note(ReadGmByPassDCache(raw_)); if (latest > Length(0)) break;",
+        RETRY % "Note(ReadGmByPassDCache(raw_)); if (Latest()) break;",
         RETRY % "if (*word_) break;",
         RETRY % "if (probe.Get(raw_)) break;",
         RETRY % "if (Select(raw_)) break;",

@@ -13,14 +13,14 @@ from ascend_softsync.catalog import Api, vocabulary
 _FRESH_KINDS = ("load", "atomic", "cas", "wait", "gather", "flush")
 # With one of these, a pointer's written type does not tell where it points or how it reads.
 _ODD_POINTERS = re.compile(rb"volatile|buf__|__local_mem__|GetPhyAddr")
-_PLACE = rb"\w++(?:\[[^][;]*+\]|(?:\.|->)\w++(?![(<]))*+"
+_PLACE = rb"\w++(?:\[[^][;]*+\]|(?:\.|->)\w++(?![(<])){0,12}+"
 # `a.b = `, `a.b++`, `a.b.Init(`; or `++a.b`, `&a.b`, `T& r = a.b`, `f(a.b)`.
 _WRITTEN = re.compile(
     rb"(?<![\w.])(%s)\s*+(?:(?:[-+*/|&^%%]|<<|>>)?=(?!=)|\+\+|--|(?:\.|->)(?!GetValue))" % _PLACE
     + rb"|(?:\+\+|--|(?<!&)&(?:\s*+\w++\s*+=\s*+)?+|[(,]\s*+(?=%s\s*+[,)]))(%s)" % (_PLACE, _PLACE)
 )
 _DECLARED = re.compile(
-    rb"[;{}]\s*+(?:const\s++)?+(?!return|else|do\b)[\w:]++(?:<[^;()]*>)?\s++(\w++)\s*+[=;{(]"
+    rb"[;{}]\s*+(?:const\s++)?+(?!return|else|do\b)[\w:]++(?:<[^;()]{0,200}>)?\s++(\w++)\s*+[=;{(]"
 )
 _SUBSCRIPT = re.compile(r"\[[^]]*\]")
 _PART = re.compile(r"(?:^|\.|->)(\w+)")
