@@ -111,9 +111,10 @@ def test_an_edit_elsewhere_names_what_is_declared_otherwise(old, new, names, ret
     assert set(before) ^ set(document.outline.functions) == set(change.exchanged)
 
 
-def test_a_pasted_name_could_be_any():
+@pytest.mark.parametrize(("old", "new"), [("int", "long"), ("MAKE(T)", "MAKE(U)")])
+def test_a_pasted_name_could_be_any(old, new):
     text = "#define MAKE(T) __aicore__ inline void wait_##T(int a) {}\n"
-    assert Document("/k.h", text.encode()).update(text.replace("int", "long").encode()) is None
+    assert Document("/k.h", text.encode()).update(text.replace(old, new).encode()) is None
 
 
 @pytest.mark.parametrize("typed", ["te", "x = f(a,", "inline void g("])

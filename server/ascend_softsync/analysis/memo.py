@@ -75,6 +75,8 @@ class Memo:
         try:
             while self._doubted:
                 key, (compute, old) = self._doubted.popitem()
+                if self._results.keys().isdisjoint(self._dependents.get(key, ())):
+                    continue  # no user is left to be spared
                 same = False
                 with suppress(Exception):  # it is raised again for whoever needs the result
                     same = self.steady(key, compute) == old

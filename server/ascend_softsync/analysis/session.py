@@ -8,7 +8,7 @@ from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.memo import memoised
 from ascend_softsync.analysis.overview import Overview
 from ascend_softsync.analysis.protocols import Protocol, WaitSide
-from ascend_softsync.analysis.waits import may_have_waits
+from ascend_softsync.analysis.waits import may_have_waits, suspects
 
 _log = logging.getLogger(__name__)
 
@@ -62,13 +62,13 @@ def _reaching(waits: list[WaitSide], path: str) -> list[WaitSide]:
 
 @memoised
 def _may_have_waits(context: Context, path: str) -> bool:
-    return any(may_have_waits(context, f) for f in context.outline(path).functions)
+    return any(may_have_waits(context, f) for f in suspects(context, path))
 
 
 @memoised
 def _waits_of(context: Context, path: str) -> tuple[list[WaitSide], list[tuple[ir.Function, str]]]:
     sides, failures = [], []
-    for function in context.outline(path).functions:
+    for function in suspects(context, path):
         try:
             sides += protocols.wait_sides(context, function)
         except Exception as error:  # one function must not take the others with it

@@ -76,8 +76,18 @@ def _sketcher(context: Context, function: ir.Function) -> "Finder":
     return Finder(context, sketch_of(context, function))
 
 
+@memoised
+def suspects(context: Context, path: str) -> list[ir.Function]:
+    """The functions of the file that may wait, by their text. Few edits change the list."""
+    functions = context.outline(path).functions
+    return [f for f in functions if context.may_loop(f) or _may_call_library(context, f)]
+
+
 def _may_call_library(context: Context, function: ir.Function) -> bool:
-    context.memo.depend_on(function)
+    return context.fact(function, _names_a_library_wait)
+
+
+def _names_a_library_wait(context: Context, function: ir.Function) -> bool:
     user = any(api.waits is not None for api in context.program.settings.api)
     # The host's functions of shmem have the names of the device's.
     return user or (triggers.may_call_library_wait(function.source) and may_be_on_device(function))

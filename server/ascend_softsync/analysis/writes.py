@@ -1,6 +1,7 @@
 """The GM writes that a wait could be waiting for: those of the code that shares its addresses."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 from ascend_softsync import ir
@@ -71,10 +72,14 @@ def _holders(context: Context, path: str, owner: str) -> dict[str, list[ir.Funct
     family = context.symbols.family(cls) if cls else context.outline(path).names.owned[owner]
     found: dict[str, list[ir.Function]] = {}
     for function in family:
-        writes, passed = _by_root(context, function)
-        for root in writes | passed:
+        for root in context.memo.steady((_roots, function), partial(_roots, context, function)):
             found.setdefault(root, []).append(function)
     return found
+
+
+def _roots(context: Context, function: ir.Function) -> list[str]:
+    writes, passed = _by_root(context, function)
+    return list(writes | passed)
 
 
 @memoised

@@ -9,7 +9,7 @@ from ascend_softsync.analysis import triggers
 from ascend_softsync.analysis.protocols import Protocol
 from ascend_softsync.analysis.session import Analysis
 from ascend_softsync.analysis.symbols import qualified
-from ascend_softsync.analysis.waits import out_of_reach
+from ascend_softsync.analysis.waits import out_of_reach, suspects
 from ascend_softsync.diagnostics.model import Fix, Skipped
 from ascend_softsync.fixes import offers
 from ascend_softsync.messages import message
@@ -65,7 +65,7 @@ class Subject:
         for function, error in self.analysis.failures(path):
             reason = message("sync.failed", function=qualified(function), error=error)
             yield Skipped(path, reason, Span(path, function.start, function.start))
-        for function in self.functions:
+        for function in suspects(self.analysis, path):
             if self.analysis.may_loop(function):
                 body, name = function.body, qualified(function)
                 if body.refused:

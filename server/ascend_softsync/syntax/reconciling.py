@@ -79,7 +79,8 @@ def _matches(
 def _head(function: ir.Function) -> Hashable:
     body = text_of(function)
     return (
-        (function.owner, function.origin, function.kernel, function.device, function.simt),
+        (function.name, function.owner, function.origin),
+        (function.kernel, function.device, function.simt),
         (function.source[: body.opening], body.code[: body.opening]),
         tuple(_spelling(parameter) for parameter in function.parameters if parameter.value),
     )
