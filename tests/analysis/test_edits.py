@@ -79,6 +79,14 @@ def test_what_does_not_use_a_declaration_is_not_evaluated_again(tmp_path):
     assert [f.name for f, flow in flows.items() if flow_of(analysis, f) is not flow] == ["Wait"]
 
 
+def test_a_parameter_that_stops_being_const_is_noticed_by_a_loop_that_passes_it(tmp_path):
+    code = code_of(next(p for p in SINGLE_FILES if p.stem == "shadowed_names_member_tensor"))
+    edited = code.replace("const Dst &to, const Src &from", "Dst &to, Src &from")
+    workspace, path = editing(tmp_path, code)
+    workspace.change(path, edited.encode())
+    assert workspace.check(path, fixes=True) == check(tmp_path, edited, fixes=True)
+
+
 def _changed(dice, text):
     """With a line, a word or a number changed, mostly outside the bodies."""
     lines = text.split("\n")

@@ -71,9 +71,11 @@ class Outline:
     def _assignments(self) -> list[ir.Assign]:
         return [node for node in self._nodes if type(node) is ir.Assign]
 
-    @cached_property
     def changes(self) -> list[tuple[ir.Expr, ir.Expr]]:
-        """What a round may assign, itself or through a reference, and from what."""
+        """What a round may assign, itself or through a reference, and from what.
+
+        It is not kept, since it depends on the callees and whoever asks must learn of that.
+        """
         return [change for name in self._targets for change in self._changes_of(name)]
 
     def _changes_of(self, name: str) -> list[tuple[ir.Expr, ir.Expr]]:

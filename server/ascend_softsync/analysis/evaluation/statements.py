@@ -234,7 +234,7 @@ def _forget_constants(machine: Machine) -> None:
 
 def _generalise(machine: Machine, loop: Loop, outline: loops.Outline) -> None:
     """Adds an unknown amount to all that the loop changes. An address so keeps its root."""
-    cells = [path for target, _ in outline.changes if (path := _path_of(machine, target))]
+    cells = [path for target, _ in outline.changes() if (path := _path_of(machine, target))]
     environment = machine.environment
     for cell, held in environment.items():
         if isinstance(cell, tuple) and len(cell) > 1 and held.sum.constant is not None:
