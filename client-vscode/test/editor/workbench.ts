@@ -176,8 +176,11 @@ export class Workbench {
   /** Types in the quick input, and takes its first row once that has `wanted`. */
   private async pick(typed: string, wanted: string | RegExp): Promise<void> {
     await persist(`the choice "${typed}"`, async () => {
+      const input = this.page.locator(".quick-input-box input");
+      // A palette that stays open never learns of the commands of an extension that loads later.
+      if (await input.isVisible()) await input.press("Escape", GESTURE);
       await this.page.keyboard.press("F1");
-      await this.page.locator(".quick-input-box input").fill(typed, GESTURE);
+      await input.fill(typed, GESTURE);
       await this.page
         .locator(".quick-input-list .monaco-list-row.focused", { hasText: wanted })
         .waitFor(GESTURE);
