@@ -3,10 +3,10 @@
 from ascend_softsync import ir
 from ascend_softsync.analysis.context import Context
 from ascend_softsync.analysis.memo import memoised
+from ascend_softsync.analysis.sorts import TENSORS
 from ascend_softsync.catalog import vocabulary
 
 ON_CORE = ir.Type("LocalTensor")
-TENSORS = ("LocalTensor", "GlobalTensor")
 _AUTO = ir.Type("auto")
 _DEEPEST_AUTO = 4
 
@@ -53,6 +53,12 @@ def is_built_in(name: str) -> bool:
     """Whether it names one of the language's or the vendor's types, which no project defines."""
     known = vocabulary()
     return name in TENSORS or name in known.sizes or name in known.buffers or name in known.structs
+
+
+def variable_names(_: Context, function: ir.Function) -> set[str]:
+    """Of its parameters and locals, those of lambdas too."""
+    nodes = (*function.parameters, *ir.walk(function.body.block))
+    return {node.name for node in nodes if isinstance(node, ir.Variable)}
 
 
 @memoised

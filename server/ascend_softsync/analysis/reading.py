@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 
 from ascend_softsync import ir
 from ascend_softsync.analysis.context import Context
-from ascend_softsync.analysis.declarations import ON_CORE, TENSORS, Declarations, is_built_in
+from ascend_softsync.analysis.declarations import ON_CORE, Declarations, is_built_in
 from ascend_softsync.analysis.memo import memoised
+from ascend_softsync.analysis.sorts import TENSORS
+from ascend_softsync.analysis.terms import COMPARISONS
 from ascend_softsync.catalog import Api, vocabulary
 
 _FRESH_KINDS = ("load", "atomic", "cas", "wait", "gather", "flush")
@@ -24,7 +26,6 @@ _DECLARED = re.compile(
 )
 _SUBSCRIPT = re.compile(r"\[[^]]*\]")
 _PART = re.compile(r"(?:^|\.|->)(\w+)")
-_COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 
 
 @dataclass(slots=True)
@@ -110,7 +111,7 @@ class _Reader:
                 found.members.add(node.name)
                 found.fresh = node is not self._callee and self._is_mutable_global(node)
         elif type(node) is ir.Binary:
-            if node.operator in _COMPARISONS:
+            if node.operator in COMPARISONS:
                 found.compared.update((last_name(node.left), last_name(node.right)))
         elif type(node) is ir.Member:
             if node is not self._target:

@@ -7,6 +7,8 @@ from ascend_softsync.catalog import vocabulary
 
 Space = Literal["gm", "ub"]
 
+TENSORS: dict[str, Space] = {"GlobalTensor": "gm", "LocalTensor": "ub"}
+
 _SIZES, _FLOATS = vocabulary().sizes, vocabulary().floats
 
 

@@ -6,10 +6,9 @@ from ascend_softsync import ir, syntax
 from ascend_softsync.analysis import sorts
 from ascend_softsync.analysis.memo import Memo
 from ascend_softsync.analysis.program import Program
-from ascend_softsync.analysis.sorts import Sort
+from ascend_softsync.analysis.sorts import TENSORS, Sort
 from ascend_softsync.catalog import vocabulary
 
-_TENSORS: dict[str, sorts.Space] = {"GlobalTensor": "gm", "LocalTensor": "ub"}
 _MOST_ALIASES = 8
 
 
@@ -157,10 +156,10 @@ class Symbols:
         name, known = written.name, vocabulary()
         if name == "GM_ADDR":
             result = sorts.GM_ADDR
-        elif name in _TENSORS:
+        elif name in TENSORS:
             inner = syntax.parse_type(written.arguments[0]) if written.arguments else None
             element = self.sort(inner, path, cls, template) if inner else sorts.UNKNOWN
-            result = sorts.tensor(_TENSORS[name], element)
+            result = sorts.tensor(TENSORS[name], element)
         elif name in known.sizes or name == "void":
             result = Sort("scalar", name)
         elif name in known.buffers:
@@ -177,7 +176,7 @@ class Symbols:
                     volatile=written.volatile or alias.volatile,
                 )
         elif found := self.class_named(path, name):
-            base = next((b for b in found.bases if b.name in _TENSORS), None)
+            base = next((b for b in found.bases if b.name in TENSORS), None)
             result = self.sort(base, found.path, found) if base else Sort("object", name, cls=found)
         else:
             result = Sort("unknown", name)

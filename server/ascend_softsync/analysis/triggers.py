@@ -65,13 +65,8 @@ def may_write_flag(data: bytes) -> bool:
     return scalar_add or any(word in data for word in _FLAG_WRITE)
 
 
-def may_matter(data: bytes, user_waits: tuple[bytes, ...] = ()) -> bool:
-    """Whether the file can have a finding that no other file's wait leads to."""
-    return may_wait(data, user_waits) or may_matter_otherwise(data)
-
-
 def may_matter_otherwise(data: bytes) -> bool:
-    """The same for a file that has no wait."""
+    """Whether a file with no wait can have a finding that no other file's wait leads to."""
     return is_device_code(data) and (may_report(data) or may_write_flag(data))
 
 

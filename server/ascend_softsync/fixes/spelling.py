@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from ascend_softsync import ir
 from ascend_softsync.analysis.context import Context
+from ascend_softsync.analysis.declarations import variable_names
 from ascend_softsync.analysis.evaluation import flow_of
 from ascend_softsync.analysis.flow import (
     THIS,
@@ -219,8 +220,7 @@ class Speller:
         here, symbols = self.flow.function, self.context.symbols
         if node.qualifier:
             return
-        declared = (*here.parameters, *ir.walk(here.body.block))
-        hidden = any(isinstance(v, ir.Variable) and v.name == node.name for v in declared)
+        hidden = node.name in self.context.fact(here, variable_names)
         if frame.function is not here and (
             symbols.class_of(frame.function) is not symbols.class_of(here) or not here.owner
         ):
@@ -342,7 +342,7 @@ class Speller:
         """What is copied from another function as it stands must mean the same here."""
         function, here, symbols = frame.function, self.flow.function, self.context.symbols
         own = {*function.template, *frame.aliases}
-        own |= self.context.fact(function, _variable_names)
+        own |= self.context.fact(function, variable_names)
         words = set(re.findall(r"(?<![\w.>])[A-Za-z_]\w*", rest))
         cls, mine = symbols.class_of(function), symbols.class_of(here)
         same_object = not cls or (
@@ -358,11 +358,6 @@ class Speller:
         )
         if words & own or (of_class and not same_object) or not (seen or (same_object and cls)):
             raise Unspellable
-
-
-def _variable_names(_: Context, function: ir.Function) -> set[str]:
-    nodes = (*function.parameters, *ir.walk(function.body.block))
-    return {node.name for node in nodes if isinstance(node, ir.Variable)}
 
 
 def _operands(value: Value, node: ir.Expr, frame: Frame) -> Iterator[tuple[ir.Expr, Value]]:

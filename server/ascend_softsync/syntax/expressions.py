@@ -58,14 +58,14 @@ class Expressions:
     def expression(self, node: Node | None) -> ir.Expr:
         if node is None:
             return ir.Opaque(0, 0)
+        if self.depth >= limits.NESTING:
+            raise limits.TooDeepError
         kind, start, end = node.type, node.start_byte + self.shift, node.end_byte + self.shift
         if kind == "identifier":  # half of all nodes
             spelling = self.text[start:end]
             if spelling.isidentifier() and not self.text.startswith((">", " <"), end):
                 return ir.Name(start, end, spelling)
         self.depth += 1
-        if self.depth > limits.NESTING:
-            raise limits.TooDeepError
         result = _LOWER.get(kind, Expressions._opaque)(self, node, start, end)
         self.depth -= 1
         return result
@@ -177,11 +177,6 @@ class Expressions:
         return ir.Unary(start, end, _SYMBOLS.get(operator, operator), operand)
 
     def _binary(self, node: Node, start: int, end: int) -> ir.Expr:
-        parts = node.children
-        if parts[0].type != "binary_expression":
-            operator = _SYMBOLS.get(sign := parts[1].type, sign)
-            left, right = self.expression(parts[0]), self.expression(parts[-1])
-            return ir.Binary(start, end, operator, left, right)
         chain = []
         while node.type == "binary_expression":
             parts = node.children

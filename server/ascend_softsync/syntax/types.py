@@ -53,7 +53,7 @@ def _is_qualifier(word: str) -> bool:
 
 
 def parse_type(text: str) -> ir.Type:
-    return (_read_cached if len(text) < 400 else _read_tokens)(text, False).type
+    return _read(text, named=False).type
 
 
 class Declarator(NamedTuple):

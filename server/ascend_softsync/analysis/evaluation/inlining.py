@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from ascend_softsync import ir, syntax
 from ascend_softsync.analysis import buffers, sorts
 from ascend_softsync.analysis.context import Context
+from ascend_softsync.analysis.declarations import variable_names
 from ascend_softsync.analysis.evaluation import expressions, places, statements
 from ascend_softsync.analysis.evaluation.machine import Machine, either
 from ascend_softsync.analysis.flow import Frame, Invoke, Place, Value, Variable
@@ -126,11 +127,7 @@ def _rounds_numbers(context: Context, function: ir.Function) -> bool:
         for t in types
     ):
         return False
-    known = {
-        v.name
-        for v in (*function.parameters, *ir.walk(function.body.block))
-        if isinstance(v, ir.Variable)
-    }
+    known = variable_names(context, function)
     for node in ir.walk(function.body.block):
         if isinstance(node, ir.Member | ir.Index | ir.Call) or (
             isinstance(node, ir.Unary) and node.operator == "*"

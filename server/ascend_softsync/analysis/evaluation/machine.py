@@ -73,15 +73,14 @@ class Machine:
         self.constant_names: set[str] = set()  # of those
         self.overtaken: Environment = {}  # members that a later call may have changed
         self.sketch_until: int | None = None  # where the last loop that matters to a sketch ends
-        self._prefix, self._serial = f"{id(function)}.", 0
+        self._serial = 0
 
     def serial(self) -> int:
         self._serial += 1
         return self._serial
 
     def fresh(self, name: str, traits: int = VARYING) -> Atom:
-        self._serial += 1
-        return Atom("varying", name, traits, (), None, f"{self._prefix}{self._serial}")
+        return Atom("varying", name, traits, identity=f"{id(self.root)}.{self.serial()}")
 
     def site(self, node: ir.Node) -> Site:
         return Site(self.frame, node, self.statement, self.guards, self.loops)
