@@ -9,6 +9,7 @@ from contextlib import suppress
 from ascend_softsync.cli import usage
 from ascend_softsync.cli.commands import FAILED
 from ascend_softsync.cli.console import Console
+from ascend_softsync.cli.stack import with_room
 from ascend_softsync.messages import UserError, message
 from ascend_softsync.messages.system import cause_of
 
@@ -18,7 +19,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     _replace_closed_outputs()
     console = Console(usage.chosen_language(words))
     try:
-        status = usage.run(words, console)
+        status = with_room(lambda: usage.run(words, console))
         sys.stdout.flush()
     except UserError as error:
         console.error(error.reason)
