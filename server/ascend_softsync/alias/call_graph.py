@@ -20,6 +20,7 @@ from ascend_softsync.dataflow.symbolic import (
     substitute,
 )
 from ascend_softsync.semantic.context import Context
+from ascend_softsync.semantic.expression_types import declarations
 from ascend_softsync.semantic.queries import memoised
 
 # With more candidates than this, a method's name is too common to say anything by itself.
@@ -86,9 +87,37 @@ def calls_to(context: Context, function: ir.Function) -> Callers:
     calls = [
         call
         for caller in candidates[: limits.CALLERS]
+        if _may_call(context, caller, function)
         for call in _calls_in(context, caller).get(function, ())
     ]
     return Callers(tuple(calls), len(candidates) <= limits.CALLERS)
+
+
+def _may_call(context: Context, caller: ir.Function, callee: ir.Function) -> bool:
+    """Judged without the caller's flow. Many classes have an `Init`, and a type is no call."""
+    name = callee.name
+    if not name.isidentifier() or context.symbols.class_of(callee) is None:
+        return True
+    if name == callee.owner:
+        context.memo.depend_on(caller)
+        return name.encode() in caller.source[len(syntax.head_of(caller)) :]
+    meant = _methods_meant(context, caller, name)
+    return meant is None or any(callee in definitions(context, method) for method in meant)
+
+
+@memoised
+def _methods_meant(context: Context, caller: ir.Function, name: str) -> set[ir.Function] | None:
+    """Those that the caller may mean by the name. None unless the written types tell."""
+    body, declared, found = context.body(caller), declarations(context, caller), set()
+    for node in ir.walk(body.block):
+        if type(node) is ir.Lambda or (type(node) is ir.Name and node.name == name):
+            return None
+        if type(node) is ir.Member and node.name == name:
+            cls = declared.exact_class(node.owner) if not node.arrow else None
+            if not (methods := context.symbols.method(cls, name) if cls else None):
+                return None
+            found.update(methods)
+    return found or None
 
 
 @memoised

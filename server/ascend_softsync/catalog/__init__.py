@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase, translate
 from functools import cache, lru_cache
@@ -23,6 +23,7 @@ __all__ = [
     "methods",
     "name_pattern",
     "names_of",
+    "shortest",
     "vocabulary",
 ]
 
@@ -67,6 +68,11 @@ class Catalog:
     def may_name(self, text: bytes, *kinds: Kind) -> bool:
         """Whether the text may name a function of one of these kinds. It errs only towards yes."""
         return any(self._named_in(text, kinds))
+
+    def may_flush(self, text: bytes) -> bool:
+        """Whether the text may name a function that flushes the data cache, if only on the way."""
+        configured = (entry.stem for entry in self._user if _flushes(entry.api))
+        return any(stem in text for stem in (*_flush_stems(), *configured))
 
     def may_sync_silently(self, text: bytes) -> bool:
         """Whether the text may call a signal or a barrier that does not report by itself."""
@@ -152,6 +158,22 @@ def _stems(kinds: tuple[Kind, ...] = ()) -> list[re.Pattern[bytes]]:
     """These find the names that a pattern of one of the kinds, or else of any, may match."""
     stems = {p.stem for p in _functions()[1] if not kinds or p.api.kind in kinds}
     return [re.compile(stem + rb"\w+") for stem in stems]
+
+
+@cache
+def _flush_stems() -> list[bytes]:
+    exact, patterns = _functions()
+    names = {name.encode() for name, api in exact.items() if _flushes(api)}
+    return shortest(names | {pattern.stem for pattern in patterns if _flushes(pattern.api)})
+
+
+def _flushes(api: Api) -> bool:
+    return any(form.kind == "flush" or form.flushes for form in api.forms)
+
+
+def shortest(names: Collection[bytes]) -> list[bytes]:
+    """Without those that hold another, which a search for the other finds too."""
+    return [name for name in names if not any(o != name and o in name for o in names)]
 
 
 @lru_cache(maxsize=8192)

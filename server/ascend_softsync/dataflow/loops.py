@@ -24,6 +24,7 @@ from ascend_softsync.dataflow.summaries import (
     summary_of,
 )
 from ascend_softsync.dataflow.symbolic import COMPARISONS
+from ascend_softsync.semantic import flushes
 from ascend_softsync.semantic.context import Context
 from ascend_softsync.semantic.expression_types import declarations
 from ascend_softsync.semantic.mutations import MUTATING, Mutation, mutations_at, path_of
@@ -196,18 +197,21 @@ class LoopFacts:
 
     def _may_poll(self) -> bool:
         """Whether an exit may depend on GM that an iteration reads anew. Errs only towards yes."""
-        if self._always_syncs() or self._always_advances_an_address():
+        if self._always_syncs():
             return False
         tests = [test for guards in self._exits for test in _tests(guards)]
         tests += filter(None, [self._loop.condition])
-        flags, counted = self._slice([*self._undecided(tests), *self._strides])
+        deciding = [*self._undecided(tests), *self._strides]
+        if not deciding or self._always_advances_an_address():
+            return False
+        flags, counted = self._slice(deciding)
         if flags & UNCACHED_READ:
             return True
         if flags & BUFFER_READ and self._iteration_has(COPY_FROM_GM | UNCACHED_READ):
             return True
         if counted or not self._counters.isdisjoint(self._advancing):
             # A read that the cache answers makes a wait only where nothing moves the loop on.
-            return bool(flags & CACHED_READ) and self._iteration_has(FLUSH)
+            return bool(flags & CACHED_READ) and self._iteration_flushes()
         unseen = flags & UNKNOWN_CALL and self._context.missing_headers(self._function)
         return bool(flags & CACHED_READ or unseen)
 
@@ -235,6 +239,9 @@ class LoopFacts:
     def _iteration_has(self, effects: int) -> bool:
         parts = filter(None, (self._loop.condition, self._loop.step, self._loop.body))
         return _may_have(self._context, self._function, parts, effects)
+
+    def _iteration_flushes(self) -> bool:
+        return flushes.in_reach(self._context, self._function.path) and self._iteration_has(FLUSH)
 
     def _slice(self, pending: list[ir.Node]) -> tuple[int, bool]:
         """The effects of all that the tests depend on, and whether a counter is among that."""

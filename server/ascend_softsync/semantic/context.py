@@ -20,6 +20,8 @@ _MOST_EXCHANGES = 1000
 
 # What a result that holds offsets into a file depends on.
 ANY_TEXT = ("text",)
+# What a result depends on that holds while no name of a flush comes or goes.
+ANY_FLUSH = ("flush",)
 
 _Fact = TypeVar("_Fact")
 _Reader = Callable[["Context", ir.Function], _Fact]
@@ -45,6 +47,7 @@ class Context:
             return False
         stale: list[object] = [ANY_TEXT, *change.rewritten, *change.exchanged]
         stale += [("word", word) for word in change.words]
+        stale += [ANY_FLUSH] if self.catalog.may_flush(" ".join(change.words).encode()) else []
         if change.rewritten or change.exchanged:
             del self._searches[change.path]
             self._holders.pop(change.path, None)
@@ -199,16 +202,20 @@ class Context:
             return True
         if self.fact(function, _names_memory):
             return True
+        if prefilter.names_host_container(syntax.head_of(function)):
+            return False
         if prefilter.is_device_code(self.program.text(function.path).data):
             return False
         # A header that names nothing of Ascend C leaves its types to its includer.
+        if function.template:
+            return True
         symbols, cls = self.symbols, self.symbols.class_of(function)
         ctypes = [symbols.ctype(p.type, function.path, cls) for p in function.parameters]
         holders = filter(None, (cls, *(ctype.cls or ctype.element.cls for ctype in ctypes)))
         for holder in (base for one in holders for base in symbols.lineage(one)):
             fields = filter(None, (symbols.field(holder, n) for n in symbols.field_names(holder)))
             ctypes += [symbols.ctype(field.type, owner.path, owner) for owner, field in fields]
-        return bool(function.template) or any(ctype.space == "gm" for ctype in ctypes)
+        return any(ctype.space == "gm" for ctype in ctypes)
 
 
 def _names_memory(_: Context, function: ir.Function) -> bool:

@@ -90,6 +90,18 @@ class Declarations:
                 return ctypes.pop() if len(ctypes) == 1 else UNKNOWN
         return UNKNOWN
 
+    def exact_class(self, node: ir.Expr) -> ir.Class | None:
+        """The class of an object that is named directly, so that it cannot be of a derived one."""
+        if type(node) is not ir.Name or node.qualifier:
+            return None
+        member = self._symbols.field(self.cls, node.name) if self.cls else None
+        if variables := self.variables.get(node.name):
+            ctypes = {self._ctype(variable.type) for variable in variables}
+            direct = not member and not any(variable.type.reference for variable in variables)
+            classes = {ctype.cls for ctype in ctypes}
+            return classes.pop() if direct and len(classes) == 1 else None
+        return self._field(self.cls, node.name).cls
+
     def _declared(self, variable: ir.Variable) -> CType:
         written = self._ctype(variable.type)
         is_open = written.kind == "unknown" or (written.kind == "pointer" and not written.space)

@@ -1,11 +1,11 @@
 """Cheap tests on text that say what is worth parsing. They may err only towards yes."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 from ascend_softsync import ir, syntax
-from ascend_softsync.catalog import Catalog, Kind, names_of
+from ascend_softsync.catalog import Catalog, Kind, names_of, shortest
 from ascend_softsync.semantic.types import TENSORS
 
 _LIBRARIES = Catalog()
@@ -13,6 +13,7 @@ _GM_TYPES = (b"__gm__", b"GM_ADDR", *(n.encode() for n, space in TENSORS.items()
 _MARKERS = (b"aicore", b"AscendC::", b"kernel_operator", b"shmem", b"__simt_", b"MSTX_", *_GM_TYPES)
 # Patterns that begin with a literal are found many times faster than one with alternatives.
 _QUALIFIERS = (re.compile(rb"_DEVICE\s+\w"), re.compile(rb"AICORE\s+\w"))
+_HOST_CONTAINER = re.compile(rb"std::(?:vector|string|(?:unordered_)?(?:map|set)|\w+stream)\b")
 _REPORTS = (b"MSTX_", b"Sanitizer", b"sanitizer_report", b"softsync-")
 
 # These apply to code without comments, strings and white space.
@@ -33,6 +34,11 @@ _MOST_INNER_LOOPS = 64  # The body of each is searched, which takes quadratic ti
 def is_device_code(data: bytes) -> bool:
     """Whether the text says that it is Ascend C. A header may leave that to its includer."""
     return any(word in data for word in _MARKERS) or any(q.search(data) for q in _QUALIFIERS)
+
+
+def names_host_container(data: bytes) -> bool:
+    """Whether the text names a type that needs a heap, which a core does not have."""
+    return _HOST_CONTAINER.search(data) is not None
 
 
 def names_memory(data: bytes) -> bool:
@@ -81,13 +87,7 @@ def may_write_flag(data: bytes) -> bool:
 
 @cache
 def _stems(*kinds: Kind) -> list[bytes]:
-    """The catalog's names of these kinds, without those that hold another."""
-    names = names_of(*kinds)
-    return [name.encode() for name in names if not _holds_another(name, names)]
-
-
-def _holds_another(name: str, names: Iterable[str]) -> bool:
-    return any(other != name and other in name for other in names)
+    return shortest([name.encode() for name in names_of(*kinds)])
 
 
 def _only_counts(code: bytes, start: int) -> bool:

@@ -1,6 +1,6 @@
 """From the text of an Ascend C file to the IR, as `docs/development/parsing.md` describes."""
 
-from ascend_softsync.syntax.bodies import parse_expression, use_macros
+from ascend_softsync.syntax.bodies import head_of, parse_expression, use_macros
 from ascend_softsync.syntax.document import Document
 from ascend_softsync.syntax.expansion import expand, role_of, with_inner_macros
 from ascend_softsync.syntax.lexical import comments, without_comments
@@ -21,6 +21,7 @@ __all__ = [
     "comments",
     "defines_method_of",
     "expand",
+    "head_of",
     "include_targets",
     "loop_macros",
     "may_define",

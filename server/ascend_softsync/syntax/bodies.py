@@ -172,6 +172,12 @@ def text_of(function: ir.Function) -> BodyText:
     return function.lower
 
 
+def head_of(function: ir.Function) -> bytes:
+    """Its text in front of the body, and in front of a constructor's initialisers."""
+    text = text_of(function)
+    return function.source[: text.opening if text.initialisers < 0 else text.initialisers]
+
+
 def use_macros(function: ir.Function, macros: tuple[ir.Macro, ...]) -> None:
     """Has the body lowered with these macros expanded. They may come from other files."""
     if isinstance(text := function.lower, BodyText) and text.macros != macros:
