@@ -37,7 +37,9 @@ class Binding:
 def expand(context: Context, value: Sum) -> Sum:
     """The value with each member replaced by what it was bound to, as far as that is known."""
     return substitute(
-        value, lambda a: _expansion(context, a).value if a.kind == "field" else None, FIELD
+        value,
+        lambda a: _expansion(context, a, a.traits).value if a.kind == "field" else None,
+        FIELD,
     )
 
 
@@ -80,11 +82,16 @@ def _last_called(
 def binders(context: Context, value: Sum) -> list[ir.Function]:
     """The functions that the addresses in `value` pass through on their way into members."""
     atoms = (atom for atom in value.atoms(FIELD) if atom.kind == "field")
-    return [function for atom in atoms for function in _expansion(context, atom).binders]
+    return [f for atom in atoms for f in _expansion(context, atom, atom.traits).binders]
+
+
+def bindings(context: Context, field: Atom) -> list[Binding]:
+    return _bindings(context, field, field.traits)
 
 
 @memoised
-def bindings(context: Context, field: Atom) -> list[Binding]:
+def _bindings(context: Context, field: Atom, _traits: int) -> list[Binding]:
+    """Atoms are equal whatever their traits, which an edit to the member's type may change."""
     cls, outer = field.data
     if outer is not None:
         top, path = _top(field)
@@ -139,8 +146,8 @@ def _assigners_of_objects(context: Context, cls: ir.Class) -> list[ir.Function]:
     return [
         method
         for holder in (holder for path in paths for holder in context.outline(path).classes)
-        for name in context.symbols.field_names(holder)
-        if holder.fields[name].type.name == cls.name
+        for name, written in context.symbols.field_types(holder).items()
+        if written.name == cls.name
         for method in context.assigners(holder, name)
     ]
 
@@ -176,15 +183,16 @@ def _plain(field: Atom) -> Atom:
 
 class _Expansion(NamedTuple):
     value: Sum
-    traits: int  # sums are equal whatever their traits
+    traits: frozenset[tuple[Atom, int]]  # sums are equal whatever their atoms' traits
     binders: tuple[ir.Function, ...]
 
 
 @memoised_with_early_cutoff
-def _expansion(context: Context, field: Atom) -> _Expansion:
+def _expansion(context: Context, field: Atom, _traits: int) -> _Expansion:
     expander = _Expander(context)
     value = expander.field(field)
-    return _Expansion(value, value.traits, tuple(expander.binders))
+    traits = frozenset((atom, atom.traits) for atom in value.atoms(~0))
+    return _Expansion(value, traits, tuple(expander.binders))
 
 
 class _Expander:
@@ -294,10 +302,15 @@ def _assigned_from_outside(context: Context, cls: ir.Class, name: str) -> list[S
 
 def _may_build(context: Context, function: ir.Function, cls: ir.Class) -> bool:
     """Whether the function is device code that can have an object of the class in hand."""
+    if not (function.device or function.kernel):
+        return False
     own = context.symbols.class_of(function)
-    members = own.fields.values() if own else ()
-    named = context.mentions(function, cls.name) or any(m.type.name == cls.name for m in members)
-    return named and (function.device or function.kernel)
+    return context.mentions(function, cls.name) or bool(own and _has_member(context, own, cls.name))
+
+
+@memoised_with_early_cutoff
+def _has_member(context: Context, cls: ir.Class, type_name: str) -> bool:
+    return any(written.name == type_name for written in context.symbols.field_types(cls).values())
 
 
 def _says_more(argument: Sum) -> bool:

@@ -79,6 +79,7 @@ class Frame:
     constants: dict[str, Number] = field(default_factory=dict)  # of those template arguments
     depth: int = 0
     steps: list[Step] = field(default_factory=list)
+    flow: Flow | None = None  # of the outermost frame; so whoever holds a step holds its flow
 
 
 Guard = tuple[Value, bool]
@@ -272,7 +273,7 @@ class Report(Step):
     fields: dict[str, Value]
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, weakref_slot=True)
 class Flow:
     function: ir.Function
     frame: Frame

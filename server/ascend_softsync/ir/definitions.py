@@ -186,7 +186,8 @@ class Change:
     exchanged: list[Function] = field(default_factory=list)  # came or went; a new head is both
     words: set[str] = field(default_factory=set)  # appeared in or vanished from a function or all
     names: set[str] = field(default_factory=set)  # are declared otherwise, newly, or no longer
-    retyped: set[str] = field(default_factory=set)  # of those, members that differ in their type
+    members: set[tuple[str, str]] = field(default_factory=set)  # the fields among those, by class
+    retyped: set[str] = field(default_factory=set)  # the members that differ in their type
     rearranged: list[Class] = field(default_factory=list)  # with other fields, or another order
 
     def rewrite(self, function: Function, source: bytes, lower: Callable[[], Body]) -> None:

@@ -238,9 +238,9 @@ class Project:
         if change is None:
             self._forget_texts()
         else:
-            self._lookup.forget_names(change.words)
+            self._lookup.forget_names(words := change.words | change.names)
             for answers in (self._users, self._definers):
-                for word in change.words:
+                for word in words:
                     answers.pop(word, None)
             if self._analysis is not None and not self._analysis.forget(change):
                 self._forget_texts()

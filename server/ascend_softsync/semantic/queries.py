@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import inspect
+import weakref
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial, wraps
-from typing import Concatenate, ParamSpec, Protocol, TypeVar, cast
+from typing import Concatenate, ParamSpec, Protocol, TypeVar
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
@@ -21,6 +23,7 @@ class Memo:
 
     def __init__(self) -> None:
         self._results: dict[Key, object] = {}
+        self._weak: dict[Key, weakref.ref[object]] = {}
         self._dependents: defaultdict[Key, set[Key]] = defaultdict(set)
         self._running: list[Key] = []
         self._with_cutoff: dict[Key, Callable[[], object]] = {}  # how to compute each again
@@ -36,12 +39,13 @@ class Memo:
         elif self._maybe_stale:
             self._revalidate()
         if key not in self._results:
+            kept = self._weak[key]() if key in self._weak else None
             self._running.append(key)
             try:
-                self._results[key] = compute()
+                self._results[key] = compute() if kept is None else kept
             finally:
                 self._running.pop()
-        return cast(_R, self._results[key])
+        return self._results[key]  # type: ignore[return-value]
 
     def get_with_early_cutoff(self, key: Key, compute: Callable[[], _R]) -> _R:
         """As `get`, for a result that edits seldom change. While it is equal, its users stay."""
@@ -61,15 +65,18 @@ class Memo:
         finally:
             self._running.pop()
 
-    def forget(self, sources: Iterable[Key], *, early_cutoff: bool = True) -> None:
+    def weaken(self, query: Callable[..., object], *arguments: object) -> None:
+        """Keeps a memoised query's result only while something else refers to it."""
+        if (key := (inspect.unwrap(query), *arguments)) in self._results:
+            self._weak[key] = weakref.ref(self._results.pop(key))
+
+    def forget(self, sources: Iterable[Key]) -> None:
         stale = list(sources)
         while stale:
             source = stale.pop()
             old = self._results.pop(source, None)
-            compute = self._with_cutoff.pop(source, None)
-            if not early_cutoff:
-                self._maybe_stale.pop(source, None)
-            elif compute:
+            self._weak.pop(source, None)
+            if compute := self._with_cutoff.pop(source, None):
                 # If it was computed anew while it was in doubt, its users may hold either result.
                 if self._maybe_stale.setdefault(source, (compute, old))[1] == old:
                     continue
@@ -82,7 +89,8 @@ class Memo:
         with self._on_behalf_of(None):  # keeps `get` from coming back here
             while self._maybe_stale:
                 key, (compute, old) = self._maybe_stale.popitem()
-                if self._results.keys().isdisjoint(self._dependents.get(key, ())):
+                users = self._dependents.get(key, ())
+                if self._results.keys().isdisjoint(users) and self._weak.keys().isdisjoint(users):
                     continue  # no user is left to be spared
                 same = False
                 with suppress(Exception):  # it is raised again for whoever needs the result

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import product
 
 from ascend_softsync import ir, syntax
 from ascend_softsync.catalog import vocabulary
@@ -16,8 +17,9 @@ _MOST_ALIASES = 8
 class Symbols:
     """Its answers depend on outlines alone, so they outlive edits to bodies.
 
-    Whoever asks for a function, a constant or a member comes to depend on its name. Types are
-    part of too much to be followed that way: where one that is in use changes, all is dropped.
+    Whoever asks for a function or a constant comes to depend on its name, and for a field on its
+    class and name. Types are part of too much to be followed that way: where one that is in use
+    changes, all is dropped.
     """
 
     def __init__(self, program: Program, memo: Memo) -> None:
@@ -52,9 +54,10 @@ class Symbols:
         owners = {function.owner for function in change.exchanged}
         for cls in [cls for cls in self._methods if cls.name in owners] if owners else ():
             del self._methods[cls]
-        # An atom for a member holds traits of its type, so no result that has one can be reused.
-        retyped = [*change.retyped, *(("assigned", name) for name in change.retyped)]
-        self._memo.forget(retyped, early_cutoff=False)
+        for owner in {owner for owner, _ in change.members}:
+            heirs = [c for c, line in self._lineages.items() if any(b.name == owner for b in line)]
+            self._memo.forget(product(heirs, (name for of, name in change.members if of == owner)))
+            self._memo.forget([("fields", owner)])
         self._memo.forget([*names, *change.rearranged, *(("methods", owner) for owner in owners)])
         return True
 
@@ -84,7 +87,7 @@ class Symbols:
 
     def field(self, cls: ir.Class, name: str) -> tuple[ir.Class, ir.Variable] | None:
         """The field, and the class of the lineage that declares it."""
-        self._memo.depend_on(name)
+        self._memo.depend_on((cls, name))
         if cls not in self._fields:
             self._fields[cls] = {
                 field: (current, variable)
@@ -98,6 +101,11 @@ class Symbols:
         """Its own, in order."""
         self._memo.depend_on(cls)
         return list(cls.fields)
+
+    def field_types(self, cls: ir.Class) -> dict[str, ir.Type]:
+        """Of its own, in order."""
+        self._memo.depend_on(("fields", cls.name))
+        return {name: field.type for name, field in cls.fields.items()}
 
     def methods(self, cls: ir.Class) -> dict[str, list[ir.Function]]:
         """The class's own methods by name, wherever they are defined."""

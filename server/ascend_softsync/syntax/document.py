@@ -92,8 +92,16 @@ class Document:
     def _update_all(self, data: bytes) -> ir.Change | None:
         old, self._reading = self.outline, _read(self.path, data)
         if change := reconcile(old, self.outline, self._live):
-            change.words |= change.names | (ir.words_in(self._data) ^ ir.words_in(data))
+            change.words |= _differing_words(self._data, data)
         return change
+
+
+def _differing_words(old: bytes, new: bytes) -> frozenset[str]:
+    """Those that came to the edited lines, or went from them."""
+    start, old_end, new_end = difference(old, new)
+    start = old.rfind(b"\n", 0, start) + 1
+    rest = len(old[old_end:].partition(b"\n")[0])
+    return ir.words_in(old[start : old_end + rest]) ^ ir.words_in(new[start : new_end + rest])
 
 
 def _self_contained(source: bytes) -> Preprocessed | None:

@@ -3,6 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import fields
+from functools import lru_cache
 from typing import TypeVar
 
 from ascend_softsync import ir
@@ -46,7 +47,8 @@ def _reconcile_functions(
 def _reconcile_classes(old: ir.Outline, new: ir.Outline, change: ir.Change) -> None:
     for position, kept in _matches(old.classes, new.classes, _class_head):
         fresh, new.classes[position] = new.classes[position], kept
-        change.names |= _differing(kept.fields, fresh.fields, _spelling)
+        differing = _differing(kept.fields, fresh.fields, _spelling)
+        change.members.update((kept.name, name) for name in differing)
         change.retyped |= _differing(kept.fields, fresh.fields, lambda field: field.type)
         change.retyped |= _differing(kept.aliases, fresh.aliases, lambda written: written)
         if list(kept.fields) != list(fresh.fields):
@@ -54,8 +56,9 @@ def _reconcile_classes(old: ir.Outline, new: ir.Outline, change: ir.Change) -> N
         kept.fields, kept.aliases = fresh.fields, fresh.aliases
     for cls in set(old.classes).symmetric_difference(new.classes):
         change.names.add(cls.name)
+        change.members.update((cls.name, name) for name in cls.fields)
         change.retyped.update(cls.fields, cls.aliases)
-    change.names |= change.retyped
+    change.names |= change.retyped | {name for _, name in change.members}
 
 
 def _matches(
@@ -108,7 +111,12 @@ def _spelling(variable: ir.Variable) -> Hashable:
     """All that a declaration says, without its offsets."""
     if variable.value is None:
         return variable.type
-    return tuple(map(_attributes, ir.walk(variable)))
+    return variable.type, _spelling_of_value(variable.value)
+
+
+@lru_cache(maxsize=4096)  # most initialisers are shared between the two outlines
+def _spelling_of_value(value: ir.Expr) -> Hashable:
+    return tuple(map(_attributes, ir.walk(value)))
 
 
 def _attributes(node: ir.Node) -> Hashable:

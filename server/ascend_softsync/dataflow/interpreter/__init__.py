@@ -41,7 +41,7 @@ def flow_of(context: Context, function: ir.Function) -> Flow:
         machine.environment[variable.path] = Value(of(atom), ctype)
     machine.execute(machine.context.body(function).block)
     steps = machine.frame.steps = machine.steps
-    return Flow(
+    machine.frame.flow = Flow(
         function,
         machine.frame,
         steps,
@@ -50,3 +50,4 @@ def flow_of(context: Context, function: ir.Function) -> Flow:
         machine.bindings,
         machine.foreign,
     )
+    return machine.frame.flow

@@ -149,11 +149,12 @@ def _users_by_root(context: Context, path: str, owner: str) -> dict[str, list[ir
 def _may_bind_an_object(context: Context, method: ir.Function) -> bool:
     """Whether it may put an address into a member object, whose own methods then write there."""
     symbols, cls = context.symbols, context.symbols.class_of(method)
-    names = symbols.field_names(cls) if cls else []
-    return cls is not None and any(
-        symbols.ctype(cls.fields[name].type, cls.path, cls).cls
-        for name in names
-        if context.mentions(method, name) and context.may_assign(method, name)
+    names = method.words.intersection(symbols.field_names(cls)) if cls else ()
+    fields = (symbols.field(cls, name) for name in sorted(names) if cls)
+    context.memo.depend_on(method)
+    return any(
+        symbols.ctype(field.type, owner.path, owner).cls and context.may_assign(method, field.name)
+        for owner, field in filter(None, fields)
     )
 
 

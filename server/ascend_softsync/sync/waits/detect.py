@@ -68,7 +68,13 @@ class Wait:
 
 def may_have_waits(context: Context, function: ir.Function) -> bool:
     """Errs only towards yes, and does not evaluate the function's callers."""
-    return may_poll_generically(context, function) or bool(waits_in(context, function))
+    if may_poll_generically(context, function) or waits_in(context, function):
+        return True
+    if not hidden_polls(context, function):
+        # Seldom is it needed again, and with all its inlined helpers it may take megabytes.
+        context.memo.weaken(flow_of, function)
+        context.memo.weaken(finder_of, function)
+    return False
 
 
 @memoised
