@@ -286,14 +286,11 @@ class Flow:
 
 def inner(step: Step) -> list[Step]:
     """The steps directly inside `step`."""
-    match step:
-        case Branch():
-            return step.then + step.otherwise
-        case Loop():
-            return step.body + step.tail
-        case Invoke() | Cases():
-            return step.body or []
-    return []
+    if type(step) is Branch:
+        return step.then + step.otherwise
+    if type(step) is Loop:
+        return step.body + step.tail
+    return (step.body or []) if type(step) is Invoke or type(step) is Cases else []
 
 
 def walk(steps: Iterable[Step]) -> Iterator[Step]:
@@ -301,8 +298,8 @@ def walk(steps: Iterable[Step]) -> Iterator[Step]:
     while stack:
         step = stack.pop()
         yield step
-        if type(step) is not Define:
-            stack += inner(step)[::-1]
+        if type(step) is not Define and (inside := inner(step)):
+            stack += inside[::-1]
 
 
 def tested_or_stored(steps: Iterable[Step]) -> list[Value]:

@@ -151,7 +151,8 @@ class Names:
 
     def __init__(self, outline: Outline) -> None:
         self._functions: dict[str, list[Function]] = {}
-        self._pasted = [f for f in outline.functions if f.origin == "generated" and "*" in f.name]
+        pasted = (f for f in outline.functions if f.origin == "generated" and "*" in f.name)
+        self._pasted = [f for f in pasted if len(f.name.replace("*", "")) >= 3]
         self.owned: dict[str, list[Function]] = {}  # by owner; free functions have the empty one
         self.classes: dict[str, list[Class]] = {}
         self._others = {*outline.constants, *outline.aliases, *(m.name for m in outline.macros)}
@@ -165,11 +166,7 @@ class Names:
     def functions(self, name: str) -> list[Function]:
         """Those of that name, and those that a macro may have given it by pasting."""
         own = self._functions.get(name, [])
-        pasted = [
-            function
-            for function in self._pasted
-            if len(function.name.replace("*", "")) >= 3 and fnmatchcase(name, function.name)
-        ]
+        pasted = self._pasted and [f for f in self._pasted if fnmatchcase(name, f.name)]
         return sorted({*own, *pasted}, key=lambda f: f.start) if pasted else own
 
     def defines(self, name: str) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 
@@ -243,7 +244,10 @@ def walk(node: Node) -> Iterator[Node]:
     """The node and all inside it, parents first."""
     stack: list[Node | None] = [node]
     while stack:
-        if (current := stack.pop()) is not None:
+        current = stack.pop()
+        if type(current) is Name:  # half of all nodes
+            yield current
+        elif current is not None:
             yield current
             if inside := _CHILDREN.get(type(current)):
                 stack += inside(current)[::-1]
@@ -253,7 +257,9 @@ def statements(statement: Stmt) -> list[Stmt]:
     """It and all inside it, outermost first. Those in lambdas are left out, which is far faster."""
     found = [statement]
     for current in found:
-        if type(current) is not Evaluate and type(current) is not Declare:
+        if type(current) is Block:
+            found += current.statements
+        elif type(current) is not Evaluate and type(current) is not Declare:
             found += [child for child in children(current) if isinstance(child, Stmt)]
     return found
 
@@ -264,25 +270,25 @@ def _no_children(_: Node) -> tuple[()]:
 
 _CHILDREN: dict[type, Callable[..., tuple[Node | None, ...]]] = {
     Member: lambda n: (n.owner,),
-    Index: lambda n: (n.owner, n.index),
+    Index: attrgetter("owner", "index"),
     Call: lambda n: (n.callee, *n.arguments),
     Unary: lambda n: (n.operand,),
-    Binary: lambda n: (n.left, n.right),
-    Assign: lambda n: (n.target, n.value),
-    Ternary: lambda n: (n.condition, n.then, n.otherwise),
+    Binary: attrgetter("left", "right"),
+    Assign: attrgetter("target", "value"),
+    Ternary: attrgetter("condition", "then", "otherwise"),
     Cast: lambda n: (n.operand,),
-    Aggregate: lambda n: n.items,
+    Aggregate: attrgetter("items"),
     Lambda: lambda n: (n.body,),
-    Opaque: lambda n: n.parts,
+    Opaque: attrgetter("parts"),
     Variable: lambda n: (n.value,),
-    Block: lambda n: n.statements,
-    Declare: lambda n: n.variables,
+    Block: attrgetter("statements"),
+    Declare: attrgetter("variables"),
     Evaluate: lambda n: (n.expression,),
-    If: lambda n: (n.init, n.condition, n.then, n.otherwise),
-    Loop: lambda n: (n.init, n.condition, n.step, n.body),
+    If: attrgetter("init", "condition", "then", "otherwise"),
+    Loop: attrgetter("init", "condition", "step", "body"),
     Case: lambda n: (n.value, *n.statements),
     Switch: lambda n: (n.value, *n.cases),
-    Arms: lambda n: n.arms,
+    Arms: attrgetter("arms"),
     Jump: lambda n: (n.value,),
     Label: lambda n: (n.statement,),
 }

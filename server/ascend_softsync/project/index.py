@@ -121,9 +121,9 @@ class Index:
                 self._includers.setdefault(header, set()).add(path)
         return found
 
-    def includers(self, path: str) -> list[str]:
-        """Those known so far."""
-        return sorted(self._includers.get(path, ()))
+    def includers(self, paths: Iterable[str]) -> set[str]:
+        """Those that are known so far to include one of the files directly."""
+        return set[str]().union(*filter(None, map(self._includers.get, paths)))
 
     def above(self, paths: Iterable[str]) -> Iterator[str]:
         """The files and all that include them, at any depth and in no fixed order."""

@@ -13,6 +13,8 @@ from ascend_softsync.source.text import SourceText
 
 # Indexing a file's words costs about as much as this many searches of its text.
 _PLAIN_SEARCHES = 24
+# So many files share an umbrella header. If two names are looked for in them, hundreds will be.
+_MANY_FILES = 256
 # A typical file has 400 words, so a name that it lacks hits one of its buckets once in 40 times.
 _BUCKETS = 1 << 14
 
@@ -100,10 +102,13 @@ class Lookup:
     ) -> list[str]:
         asked, found = answers.get(name, _Answers())
         if new := files.mask & ~asked:
+            weight = _PLAIN_SEARCHES // 2 if new.bit_count() > _MANY_FILES else 1
             for path in self._members(new & candidates):
+                bit = self._bit(path)
                 if test(path):
-                    found |= self._bit(path)
-                self._count_search(path)
+                    found |= bit
+                if not bit & self._indexed:
+                    self._count_search(path, weight)
             answers[name] = _Answers(asked | new, found)
             self._consulted |= new
         hits = set(self._members(found & files.mask))
@@ -114,9 +119,9 @@ class Lookup:
             return ~0
         return self._buckets[hash(name.encode()) % _BUCKETS] | ~self._indexed
 
-    def _count_search(self, path: str) -> None:
-        self._searches[path] += 1
-        if self._searches[path] == _PLAIN_SEARCHES:
+    def _count_search(self, path: str, weight: int) -> None:
+        self._searches[path] += weight
+        if self._searches[path] >= _PLAIN_SEARCHES:
             bit, buckets = self._bit(path), self._buckets
             for word in set(self._text(path).data.translate(ir.WORDS_ONLY).split()):
                 buckets[hash(word) % _BUCKETS] |= bit

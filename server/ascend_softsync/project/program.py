@@ -40,6 +40,7 @@ class Project:
         # These depend on the include graph alone.
         self._rings_of: dict[str, Iterator[FileSet]] = {}
         self._closures: dict[str, Sequence[str]] = {}
+        self._below: dict[tuple[str, ...], Sequence[str]] = {}  # the closure of some headers
         self._relatives: dict[str, FileSet] = {}
         self._seeds: dict[str, Sequence[str]] = {}
         self._macros: dict[str, Sequence[Macro]] = {}
@@ -71,7 +72,14 @@ class Project:
 
     def closure(self, path: str) -> Sequence[str]:
         if path not in self._closures:
-            self._closures[path] = reachable([path], self.index.included)
+            # Thousands of files may include the same few headers.
+            if (headers := self.index.included(path)) not in self._below:
+                self._below[headers] = reachable(headers, self.index.included)
+            below = self._below[headers]
+            in_cycle = path in below
+            self._closures[path] = (
+                reachable([path], self.index.included) if in_cycle else [path, *below]
+            )
         return self._closures[path]
 
     def definers(self, path: str, name: str) -> Sequence[str]:
@@ -258,6 +266,7 @@ class Project:
 
     def forget_parses(self) -> None:
         self._closures, self._rings_of, self._relatives, self._seeds = {}, {}, {}, {}
+        self._below = {}
         self._forget_texts()
 
     def _forget_texts(self) -> None:
@@ -287,14 +296,11 @@ class Project:
         yield self.closure(path)[1:]
         self.require_index()
         index = self.index
-        seen, climbed, level = set(self.closure(path)), {path}, [path]
-        while level := [up for up in _unique(map(index.includers, level)) if up not in climbed]:
-            climbed.update(level)
-            units = [unit for unit in level if index.is_member(unit) and unit not in seen]
-            ring = reachable(
-                by_distance(path, units),
-                lambda file: filterfalse(seen.__contains__, index.included(file)),
-            )
+        seen, climbed, level = set(self.closure(path)), {path}, {path}
+        while level := index.includers(level) - climbed:
+            climbed |= level
+            units = filter(index.is_member, level - seen)
+            ring = reachable(by_distance(path, units), index.included, avoiding=seen)
             seen.update(ring)
             yield ring
 
@@ -313,7 +319,3 @@ class Project:
                 if (misses := misses + (number > 0)) > limits.INCLUDERS_PARSED_IN_VAIN:
                     return ()
         return ()
-
-
-def _unique(groups: Iterable[Iterable[str]]) -> Iterable[str]:
-    return dict.fromkeys(item for group in groups for item in group)

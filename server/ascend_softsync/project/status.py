@@ -176,8 +176,8 @@ def _built_with(project: Project, path: str) -> list[str]:
     sources = [
         source
         for header in closure[1:]
-        for source in project.index.includers(header)
-        if stem(source) == stem(header) and not project.index.includers(source)
+        for source in sorted(project.index.includers([header]))
+        if stem(source) == stem(header) and not project.index.includers([source])
     ]
     return list(dict.fromkeys((*closure, *sources)))
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import TypeVar
 
 from ascend_softsync import ir, syntax
 from ascend_softsync.catalog import Catalog, is_library_header
@@ -35,6 +35,7 @@ class Context:
         self.catalog = Catalog(program.settings.api)
         self._exchanges = 0
         self._mutations: dict[ir.Function, dict[str, set[Mutation]]] = {}
+        self._macros: dict[ir.Function, tuple[ir.Macro, ...]] = {}
         self._asking: set[tuple[ir.Function, int]] = set()  # ends recursion through callees
         self._facts: dict[ir.Function, dict[_Reader[object], object]] = {}
         self._searches: Counter[str] = Counter()
@@ -51,6 +52,8 @@ class Context:
         if change.rewritten or change.exchanged:
             del self._searches[change.path]
             self._holders.pop(change.path, None)
+        for function in (*change.rewritten, *change.exchanged):
+            self._macros.pop(function, None)
         maybe_stale = list(change.rewritten)
         for function in change.rewritten:
             if (old := self._mutations.pop(function, None)) is not None:
@@ -82,7 +85,7 @@ class Context:
         facts = self._facts.setdefault(function, {})
         if read not in facts:
             facts[read] = read(self, function)
-        return cast(_Fact, facts[read])
+        return facts[read]  # type: ignore[return-value]
 
     def body(self, function: ir.Function) -> ir.Body:
         self.memo.depend_on(function)
@@ -95,9 +98,11 @@ class Context:
 
     def loop_macros(self, function: ir.Function) -> tuple[ir.Macro, ...]:
         """The macros with a part of a loop that the function uses."""
-        visible = self.program.loop_macros(function.path)
-        used = [m for m in visible if function.holds(m.name) and m.name != function.name]
-        return syntax.with_inner_macros(used, visible) if used else ()
+        if function not in self._macros:
+            visible = self.program.loop_macros(function.path)
+            used = [m for m in visible if function.holds(m.name) and m.name != function.name]
+            self._macros[function] = syntax.with_inner_macros(used, visible) if used else ()
+        return self._macros[function]
 
     @memoised
     def missing_headers(self, function: ir.Function) -> list[str]:

@@ -51,4 +51,8 @@ def encode(data: bytes, encoding: Encoding) -> bytes:
 
 
 def _is_utf8(raw: bytes) -> bool:
-    return raw.isascii() or len(raw.decode("utf-8", "ignore").encode()) == len(raw)
+    try:
+        raw.decode()
+    except UnicodeDecodeError:
+        return False
+    return True

@@ -65,7 +65,8 @@ class BodyText:
         try:
             found = self.macros and expand(view(self.code), self.opening, self.macros)
             body = self._lower_expanded(found) if found else self._lower()
-            if len(self.code) > limits.VARIABLES and _most_variables(body) > limits.VARIABLES:
+            declarators = self.code.count(b";") + self.code.count(b",")  # at most
+            if declarators > limits.VARIABLES and _most_variables(body) > limits.VARIABLES:
                 return self._refuse("variables")
             return body if self.code.isascii() else respelled(body)
         except (limits.TooDeepError, RecursionError):
@@ -224,6 +225,7 @@ def lower_shared(text: str) -> ir.Expr:
 _lower_cached = lru_cache(maxsize=4096)(lower_value)
 
 
+@lru_cache(maxsize=1024)
 def parse_expression(text: str) -> ir.Expr | None:
     """None unless the text is one expression. Offsets count from its start."""
     value = lower_value(view(blank(text.encode("utf-8", "replace"))))

@@ -40,6 +40,7 @@ _BEFORE_CAST = re.compile(r"(?:[^\w\s\]]|\b(?:return|else|case)|^)\s*\Z")
 # A template parameter of a class that a macro or another file declares.
 _LIKELY_CAST = re.compile(r"(?:[TU]|[A-Z]\w*(?:Type|_T|_TYPE)|DTYPE_\w+)\)[-*&][^\W\d]")
 _ELEMENT = re.compile(rf"{PARENTHESES}(?=\s*+=(?!=))")
+_ELEMENT_END = re.compile(r"\)\s*+=(?!=)")  # far faster to find
 _ELEMENT_OWNER = re.compile(r"(?:^|[;{}):]|\belse)\s*+(?!(?:if|while|for)\b)\w++\Z")
 _MEMBER_POINTER = re.compile(r"\*(?:(?<=->\*)|(?<=[a-z_)]\.\*))")
 _MACRO_STATEMENT = re.compile(
@@ -47,6 +48,7 @@ _MACRO_STATEMENT = re.compile(
     r"(?=(\s*+)(?!and\b|or\b)([A-Za-z_{}]))"
 )
 _ASSEMBLY = re.compile(rf"asm(?:__)?(?:\s+(?:__)?volatile(?:__)?)?\s*({PARENTHESES})")
+_WORD = re.compile(r"\w")
 _STRINGIFY = re.compile(r"##+|(#\s*+\w++)")
 
 
@@ -56,7 +58,7 @@ def mask(code: str, types: frozenset[str] = frozenset()) -> str:
         code = _STRINGIFY.sub(_stringified, join_pasted(code))
     code = without_attributes(code)
     for sign, pattern, replace in _PASSES:
-        if sign in code:
+        if sign in code if isinstance(sign, str) else sign.search(code):
             code = pattern.sub(replace, code)
     code = _ELEMENT_OPERAND.sub(_not_a_cast, code) if "])" in code else code
     code = _CAST.sub(lambda match: _cast(match, types), code)
@@ -85,7 +87,7 @@ def _angles(match: re.Match[str]) -> str:
     text, following = match[0], match[1]
     if following.isdigit() or ("?" in text and following != "("):
         return text
-    last = " " if re.match(r"\w", match.string[match.end() : match.end() + 1]) else "_"
+    last = " " if _WORD.match(match.string, match.end()) else "_"
     # After a space the arguments cannot join the name; the lowering looks past the name for them.
     return " " * len(text) if match.string[match.start() - 1] == " " else last.rjust(len(text), "_")
 
@@ -147,7 +149,8 @@ def _end_macro_statements(code: str) -> str:
     return "".join([*pieces, code[done:]])
 
 
-_PASSES: list[tuple[str, re.Pattern[str], Callable[[re.Match[str]], str]]] = [
+# Each runs only where its sign is in the text.
+_PASSES: list[tuple[str | re.Pattern[str], re.Pattern[str], Callable[[re.Match[str]], str]]] = [
     ("<<<", _LAUNCH, spaces),
     ("__", _QUALIFIER, _qualifier),
     ("*", _QUALIFIER_MACRO, _qualifier_macro),
@@ -155,7 +158,7 @@ _PASSES: list[tuple[str, re.Pattern[str], Callable[[re.Match[str]], str]]] = [
     ("operator", _CALL_OPERATOR, lambda match: "_" * len(match[0])),
     ("<", _ANGLES, _angles),
     ("*", _MEMBER_POINTER, spaces),
-    ("", _ELEMENT, _element),
+    (_ELEMENT_END, _ELEMENT, _element),
     ("if", BARE_CONDITION, _bare_condition),
     ("asm", _ASSEMBLY, lambda match: _assembly(match) if len(match[1]) > 3 else match[0]),
 ]
