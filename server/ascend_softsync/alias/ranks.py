@@ -33,8 +33,10 @@ class Ranks:
         """The use with these ranks marked in its address, and no others."""
         address = use.address.in_window() if self.per_rank else use.address
         owner = None if address.owner is None else self.marked(address.owner)
-        address = replace(address, offset=self.marked(address.offset), owner=owner)
-        return replace(use, address=address)
+        offset = self.marked(address.offset)
+        if offset is not address.offset or owner is not address.owner:
+            address = replace(address, offset=offset, owner=owner)
+        return use if address is use.address else replace(use, address=address)
 
     def marked(self, value: Sum) -> Sum:
         if not (self.own or self.others or value.traits & RANK):

@@ -40,6 +40,7 @@ class Project:
         # These depend on the include graph alone.
         self._rings_of: dict[str, Iterator[FileSet]] = {}
         self._closures: dict[str, Sequence[str]] = {}
+        self._resolved: dict[str, dict[str, str | None]] = {}  # each file's includes
         self._below: dict[tuple[str, ...], Sequence[str]] = {}  # the closure of some headers
         self._relatives: dict[str, FileSet] = {}
         self._seeds: dict[str, Sequence[str]] = {}
@@ -150,8 +151,11 @@ class Project:
         """
         index = self.index
         found: list[tuple[str, Message | None]] = []
-        for target in index.facts(path).includes:
-            if (included := index.includes.resolve(path, target)) is None:
+        if path not in self._resolved:
+            targets = index.facts(path).includes
+            self._resolved[path] = {one: index.includes.resolve(path, one) for one in targets}
+        for target, included in self._resolved[path].items():
+            if included is None:
                 found.append((target, None))
                 continue
             for header in self.closure(included):
@@ -266,7 +270,7 @@ class Project:
 
     def forget_parses(self) -> None:
         self._closures, self._rings_of, self._relatives, self._seeds = {}, {}, {}, {}
-        self._below = {}
+        self._below, self._resolved = {}, {}
         self._forget_texts()
 
     def _forget_texts(self) -> None:

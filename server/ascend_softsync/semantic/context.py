@@ -46,7 +46,8 @@ class Context:
         self._exchanges += len(change.exchanged)
         if self._exchanges > _MOST_EXCHANGES or not self.symbols.forget(change):
             return False
-        stale: list[object] = [ANY_TEXT, *change.rewritten, *change.exchanged]
+        stale: list[object] = [ANY_TEXT, ("text", change.path)]
+        stale += [*change.rewritten, *change.exchanged]
         stale += [("word", word) for word in change.words]
         stale += [ANY_FLUSH] if self.catalog.may_flush(" ".join(change.words).encode()) else []
         if change.rewritten or change.exchanged:
@@ -73,6 +74,11 @@ class Context:
                 stale += [(function, read)] if facts[read] != fact else []
         self.memo.forget(stale)
         return True
+
+    def text(self, path: str) -> bytes:
+        """For a result that any edit to the file may change."""
+        self.memo.depend_on(("text", path))
+        return self.program.text(path).data
 
     def outline(self, path: str) -> ir.Outline:
         """For a result that depends on which functions the file has."""

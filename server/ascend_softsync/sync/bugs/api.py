@@ -1,7 +1,8 @@
 """All checks of a wait and its sets."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from ascend_softsync import ir
 from ascend_softsync.semantic.context import Context
@@ -46,7 +47,12 @@ def _checked(context: Context, side: WaitSide) -> Iterator[Bug | None]:
     yield from overtaking.check(context, side)
     yield from epochs.check(context, side)
     cases = list(replay.cases(context, side))
-    yield from map(liveness.never_ends, cases)
+    yield from _certain(cases, liveness.never_ends)
     # A reset that is seen to miss is the better explanation of a flag that stays set.
     missed = list(misdirected.check(context, side))
-    yield from missed or (reuse.stays_set(case, cases) for case in cases)
+    yield from missed or _certain(cases, partial(reuse.stays_set, others=cases))
+
+
+def _certain(cases: list[replay.Case], check: Callable[[replay.Case], Bug | None]) -> Iterator[Bug]:
+    """Most waits have no bug, and are spared the search for the call stacks of all writes."""
+    return (bug for case in cases if (bug := check(case)) and case.writers)

@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from ascend_softsync import ir
 from ascend_softsync.alias import addresses
 from ascend_softsync.alias.addresses import Use
-from ascend_softsync.dataflow.effects import Site
+from ascend_softsync.dataflow.effects import Site, Step
 from ascend_softsync.dataflow.symbolic import ZERO, Number, Sum
 from ascend_softsync.semantic.context import Context
 from ascend_softsync.semantic.types import CType
 from ascend_softsync.sync.bugs.awaited import Awaited, awaited, stored
-from ascend_softsync.sync.bugs.executions import Execution, of_uses, of_wait
+from ascend_softsync.sync.bugs.executions import Execution, of_uses
 from ascend_softsync.sync.bugs.launches import (
     Instance,
     Launch,
@@ -64,7 +65,7 @@ class Reading:
     arguments: Arguments  # for a message: how many of those there are, which waits, and for what
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Case:
     """One call stack of a wait, with all that writes to the same memory."""
 
@@ -72,12 +73,18 @@ class Case:
     wanted: Awaited
     waiter: Execution
     poll: Use
-    writers: list[Writer]
+    near: list[Writer]
     target: Sum
 
     @property
     def sets(self) -> list[Writer]:
-        return [writer for writer in self.writers if writer.near and writer.value != ZERO]
+        return [writer for writer in self.near if writer.value != ZERO]
+
+    @cached_property
+    def writers(self) -> list[Writer] | None:
+        """The near ones and all others. None if some cannot be placed: no bug is then certain."""
+        writes = _placed(self.waiter.context, self.side.pairing.same_root)
+        return None if writes is None else _writers(self.side, self.wanted, self.poll, writes)
 
     def bug(self, rule: str, text: str, note: str, writer: Writer, arguments: Arguments) -> Bug:
         """At the wait. The writer's line is the argument, and has the note, of the name `note`."""
@@ -94,7 +101,7 @@ class Case:
         """What `judge` finds in the first launch, if it finds something in each that waits."""
         if not may_be_sampled([self.target, self._offset(self.poll)], self.waiter):
             return None
-        near = [writer for writer in self.writers if writer.near]
+        near = self.near
         uses = [self.poll, *(writer.use for writer in near)]
         owners = [use.address.owner for use in uses if use.address.owner is not None]
         values = [self.target, *map(self._offset, uses), *owners, *(use.length for use in uses)]
@@ -106,10 +113,13 @@ class Case:
                 if not (passes := list(sampler.certain(self.waiter, launch))):
                     continue
                 # The near writes usually acquit the wait, and are far fewer.
-                for writers in (near, self.writers)[: 1 + (len(near) < len(self.writers))]:
-                    memory = _Memory(self._stores(writers, sampler, launch))
-                    if not (failure := self._failure(passes, launch, memory, judge)):
-                        return None
+                memory = _Memory(self._stores(near, sampler, launch))
+                failure = self._failure(passes, launch, memory, judge)
+                if failure and self.writers and len(near) < len(self.writers):
+                    memory = _Memory(self._stores(self.writers, sampler, launch))
+                    failure = self._failure(passes, launch, memory, judge)
+                if not failure:
+                    return None
                 found = found or failure
         except Undecided:
             return None
@@ -181,31 +191,47 @@ class Case:
 
 def cases(context: Context, side: WaitSide) -> Iterator[Case]:
     """None unless all writes to the flag are in sight, and one of them is a set."""
-    pairing = side.pairing
-    near = {pair.write.access.site.node for pair in pairing.writes}
-    if not pairing.complete or not near or not (wanted := awaited(pairing.wait)):
+    pairing, nodes = side.pairing, _near_nodes(side)
+    if not pairing.complete or not nodes or not (wanted := awaited(pairing.wait)):
         return
-    others = [use for use in pairing.same_root if not use.open]
-    if len({use.access for use in others}) > _MOST_WRITES:
+    if len({use.access for use in pairing.same_root if not use.open}) > _MOST_WRITES:
         return
-    waiters, writes = of_wait(context, pairing), of_uses(context, others)
-    if waiters is None or writes is None:
-        return
-    # An entry of a table that is not known to be per card may be any card's buffer.
-    if any(use.address.entry is not None for use in (*waiters.values(), *writes.values())):
+    waiters = _placed(context, pairing.polls, pairing.wait.step)
+    near = _placed(context, (use for use in pairing.same_root if use.access.site.node in nodes))
+    if waiters is None or near is None:
         return
     for waiter, poll in waiters.items():
-        writers = [
-            Writer(execution, use, wanted.word, use.access.site.node in near)
-            for execution, use in writes.items()
-            if addresses.same_root(use.address, poll.address)
-        ]
+        writers = _writers(side, wanted, poll, near)
         case = Case(side, wanted, waiter, poll, writers, waiter.resolve(wanted.target))
         dead = any(
             test.constant is not None and bool(test.terms) != truth for test, truth in waiter.guards
         )
         if case.sets and not dead:
             yield case
+
+
+def _near_nodes(side: WaitSide) -> set[ir.Node]:
+    return {pair.write.access.site.node for pair in side.pairing.writes}
+
+
+def _placed(
+    context: Context, uses: Iterable[Use], step: Step | None = None
+) -> dict[Execution, Use] | None:
+    found = of_uses(context, uses, step)
+    # An entry of a table that is not known to be per card may be any card's buffer.
+    unplaced = found is None or any(use.address.entry is not None for use in found.values())
+    return None if unplaced else found
+
+
+def _writers(
+    side: WaitSide, wanted: Awaited, poll: Use, writes: dict[Execution, Use]
+) -> list[Writer]:
+    near = _near_nodes(side)
+    return [
+        Writer(execution, use, wanted.word, use.access.site.node in near)
+        for execution, use in writes.items()
+        if addresses.same_root(use.address, poll.address)
+    ]
 
 
 def _card(use: Use, one: Instance) -> Number | None:

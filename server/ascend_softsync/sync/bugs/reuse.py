@@ -16,7 +16,7 @@ _RULE = "stale-flag"
 
 def stays_set(case: Case, others: list[Case]) -> Bug | None:
     """`others` are all call stacks of the same wait."""
-    resets = [writer for writer in case.writers if writer.near and writer.value == ZERO]
+    resets = [writer for writer in case.near if writer.value == ZERO]
     if not resets:
         return _never_reset(case, others)
     if case.target.constant is None:

@@ -17,9 +17,10 @@ from ascend_softsync.sync.reports.coverage import (
 from ascend_softsync.sync.reports.fuse_scopes import fusing_of
 
 
+@memoised
 def signalling(context: Context, path: str) -> list[ir.Function]:
     """The functions of the file that may make such a call. The library's own are not among them."""
-    if not context.catalog.may_sync_silently(context.program.text(path).data):
+    if not context.catalog.may_sync_silently(context.text(path)):
         return []
     return [f for f in context.outline(path).functions if _may_signal(context, f)]
 
