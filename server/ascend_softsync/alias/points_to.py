@@ -34,6 +34,23 @@ class Binding:
     value: Value
 
 
+class _Bound(NamedTuple):
+    """A value that a function gives a member or passes on. It outlives the function's flow."""
+
+    function: ir.Function
+    value: Sum
+    traits: frozenset[tuple[Atom, int]]
+
+
+def _traits_in(value: Sum) -> frozenset[tuple[Atom, int]]:
+    """Sums are equal whatever their atoms' traits, so an early cutoff must compare these too."""
+    return frozenset((atom, atom.traits) for atom in value.atoms(~0))
+
+
+def _bound_in(flow: Flow, value: Value) -> _Bound:
+    return _Bound(flow.function, value.sum, _traits_in(value.sum))
+
+
 def expand(context: Context, value: Sum) -> Sum:
     """The value with each member replaced by what it was bound to, as far as that is known."""
     return substitute(
@@ -49,7 +66,7 @@ def as_last_bound(context: Context, function: ir.Function, value: Sum) -> Sum:
         if (
             atom.kind == "field"
             and atom.traits & ADDRESS
-            and len(bindings(context, atom)) > 1
+            and len(_bound_values(context, atom, atom.traits)) > 1
             and (found := last_binding(context, function, atom))
         ):
             bound = found.value.sum
@@ -119,6 +136,17 @@ def _bindings(context: Context, field: Atom, _traits: int) -> list[Binding]:
     return found
 
 
+@memoised_with_early_cutoff
+def _bound_values(context: Context, field: Atom, _traits: int) -> list[_Bound]:
+    return [_bound_in(binding.flow, binding.value) for binding in bindings(context, field)]
+
+
+@memoised_with_early_cutoff
+def _arguments(context: Context, function: ir.Function, position: int) -> list[_Bound]:
+    calls = (c for c in calls_to(context, function).calls if position < len(c.step.arguments))
+    return [_bound_in(call.flow, call.step.arguments[position]) for call in calls]
+
+
 @memoised
 def users(context: Context, field: Atom) -> list[ir.Function]:
     """The functions that may read the member."""
@@ -183,7 +211,7 @@ def _plain(field: Atom) -> Atom:
 
 class _Expansion(NamedTuple):
     value: Sum
-    traits: frozenset[tuple[Atom, int]]  # sums are equal whatever their atoms' traits
+    traits: frozenset[tuple[Atom, int]]
     binders: tuple[ir.Function, ...]
 
 
@@ -191,8 +219,7 @@ class _Expansion(NamedTuple):
 def _expansion(context: Context, field: Atom, _traits: int) -> _Expansion:
     expander = _Expander(context)
     value = expander.field(field)
-    traits = frozenset((atom, atom.traits) for atom in value.atoms(~0))
-    return _Expansion(value, traits, tuple(expander.binders))
+    return _Expansion(value, _traits_in(value), tuple(expander.binders))
 
 
 class _Expander:
@@ -209,7 +236,8 @@ class _Expander:
             if field in self._open or len(self._open) >= limits.MEMBER_DEPTH:
                 return of(field)
             self._open.append(field)
-            values = [self._binding(field, found) for found in bindings(self._context, field)]
+            found = _bound_values(self._context, field, field.traits)
+            values = [self._binding(field, one) for one in found]
             self._open.pop()
             # `p += n` in one method says nothing about where `p` starts.
             bound = [value for value in values if field not in value.summands()]
@@ -243,16 +271,16 @@ class _Expander:
         if cls and not field.traits & (ADDRESS | BUFFER):
             assigned = _assigned_from_outside(self._context, cls, field.name)
             self._open.append(field)
-            traits = [self._sum(value, 0).traits for value in assigned]
+            traits = [self._sum(one.value, 0).traits for one in assigned]
             self._open.pop()
             if any(found & (CORE | VARYING | LOADED) for found in traits):
                 return _varying(field, CORE if any(found & CORE for found in traits) else 0)
         return of(_plain(field))
 
-    def _binding(self, field: Atom, binding: Binding) -> Sum:
-        value = self._sum(binding.value.sum, 0)
+    def _binding(self, field: Atom, bound: _Bound) -> Sum:
+        value = self._sum(bound.value, 0)
         if value.traits & ADDRESS or field.traits & ADDRESS:
-            self.binders[binding.flow.function] = None
+            self.binders[bound.function] = None
         return value
 
     def _sum(self, value: Sum, depth: int) -> Sum:
@@ -270,12 +298,11 @@ class _Expander:
         return substitute(value, replace, FIELD | PARAMETER)
 
     def _parameter(self, atom: Atom, depth: int) -> Sum:
-        function, position = atom.data
-        calls = calls_to(self._context, function).calls if depth < limits.ARGUMENT_DEPTH else ()
-        passed = [c for c in calls if position < len(c.step.arguments)]
+        function = atom.data[0]
+        passed = _arguments(self._context, *atom.data) if depth < limits.ARGUMENT_DEPTH else []
         if atom.traits & ADDRESS:
-            self.binders.update(dict.fromkeys(call.flow.function for call in passed))
-        values = [self._sum(call.step.arguments[position].sum, depth + 1) for call in passed]
+            self.binders.update(dict.fromkeys(one.function for one in passed))
+        values = [self._sum(one.value, depth + 1) for one in passed]
         if atom.traits & ADDRESS:
             values = [value for value in values if value.terms]
         if values and _says_more(value := choice(values)):
@@ -285,8 +312,8 @@ class _Expander:
         )
 
 
-@memoised
-def _assigned_from_outside(context: Context, cls: ir.Class, name: str) -> list[Sum]:
+@memoised_with_early_cutoff
+def _assigned_from_outside(context: Context, cls: ir.Class, name: str) -> list[_Bound]:
     """The values that device code gives the member as `object.name = value`."""
     values = []
     for function in mentioning(context, cls.path, name):
@@ -294,9 +321,8 @@ def _assigned_from_outside(context: Context, cls: ir.Class, name: str) -> list[S
             flow = flow_of(context, function)
             steps = flow.order if (cls, name) in flow.foreign else ()
             defines = (step for step in steps if isinstance(step, Define))
-            values += [
-                d.value.sum for d in defines if isinstance(d.cell, tuple) and d.cell[-1] == name
-            ]
+            own = (d for d in defines if isinstance(d.cell, tuple) and d.cell[-1] == name)
+            values += [_bound_in(flow, define.value) for define in own]
     return values
 
 

@@ -53,6 +53,7 @@ class Variable:
     field: Atom | None = None  # what it holds if nothing here has assigned it
     owner: Value | None = None  # the expression in front of the dot
     index: Value | None = None  # for an element of an array
+    uses: frozenset[Cell] | None = None  # of a value that is loaded from it; all those share one
 
 
 @dataclass(slots=True, eq=False)

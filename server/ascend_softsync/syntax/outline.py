@@ -2,13 +2,14 @@
 
 import re
 from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from ascend_softsync import ir, limits
-from ascend_softsync.syntax.bodies import BodyText, lower_shared, lower_value
+from ascend_softsync.syntax.bodies import BodyText, lower_value
 from ascend_softsync.syntax.brackets import closing, nested, split
-from ascend_softsync.syntax.directives import CONDITIONALS, Preprocessed, has_loop
+from ascend_softsync.syntax.declarations import is_damaged, read_declaration
+from ascend_softsync.syntax.directives import CONDITIONALS, Preprocessed
 from ascend_softsync.syntax.extents import Extents, indent_at
 from ascend_softsync.syntax.signatures import (
     Declared,
@@ -34,13 +35,6 @@ _TRANSPARENT = re.compile(r'\bnamespace\b[\w\s:]*\Z|\bextern\s*"\s*"\s*\Z')
 _CLASS = re.compile(r"\s*+(?:\w++\s++)*?(class|struct|union|enum)\b(?:\s+(?:class|struct)\b)?")
 _BASES = re.compile(r"(?<!:):(?!:)")
 _ACCESS = re.compile(r"\b(?:public|private|protected|virtual|final)\b")
-_USING = re.compile(r"\s*+(?:[A-Z_][A-Z0-9_]*+\s++)*?using\s++(\w++)\s*+=")
-_IGNORED = re.compile(
-    r"\s*+(?:\Z|(?:using|friend|namespace|static_assert|template|return)\b"
-    r"|(?:class|struct|union|enum(?:\s+class)?)\s+\w+\s*(?::[^:]|\Z))"
-)
-# Half of what a class holds. Without a default argument, nothing of it is kept.
-_PROTOTYPE = re.compile(r"\s*+(?:__aicore__|inline)\s[\w\s]++\((?!\*)[^=()]*+\)(?:\s*+const)?+\s*+")
 _RESUMES = re.compile(r"\(|\b(?:class|struct|enum|namespace)\b")
 # A header in the middle of a declaration begins the next one: the text before it is half typed.
 _LATE_TEMPLATE = re.compile(r"\n[ \t]*+template\s*+<")
@@ -107,8 +101,7 @@ class Scanner:
 
     def _leftover(self, start: int, end: int) -> None:
         """Text that declares nothing. Only a macro may stand there."""
-        text = self.code[start:end]
-        if has_loop(text) or "@" in text or text.count("(") != text.count(")"):
+        if is_damaged(text := self.code[start:end]):
             self._damage(end - len(text.lstrip()), start + len(text.rstrip()))
 
     def _open(self, start: int, brace: int) -> tuple[int, bool]:
@@ -239,37 +232,18 @@ class Scanner:
     def _declaration(self, start: int, end: int) -> None:
         if end - start > limits.DECLARATION_BYTES:
             return
-        if _PROTOTYPE.fullmatch(self.code, start, end):
+        text = self.code[start:end].lstrip()
+        found = read_declaration(text)
+        if found.damaged:
             self._leftover(start, end)
-            return
-        head = read_head(self.code, start, end)
-        text = head.text[head.rest :]
-        if alias := _USING.match(text):
-            self._aliases()[alias[1]] = parse_type(text[alias.end() :])
-        elif _IGNORED.match(text):
-            pass
-        elif text.startswith("typedef"):
-            declarator = parse_declarator(text)
-            self._aliases()[declarator.name] = declarator.type
-        elif "(" in text and (signature := find_signature(head)):
-            self._leftover(start, end)
-            if "=" in head.text[signature.opening : signature.close]:
-                identity = self._identity(head, signature)
-                earlier = self.defaults.get(identity, ())[:_MOST_OVERLOADS]
-                self.defaults[identity] = (head, signature), *earlier
-        else:
-            self._leftover(start, end)
-            self._declare(text)
-
-    def _declare(self, text: str) -> None:
-        specifiers = ""
-        for first, last in split(text) if "," in text else [(0, len(text))]:
-            part = specifiers + text[first:last]
-            name, at, kind, value, shared = parse_declarator(part)
-            if not name:
-                return
-            specifiers = specifiers or part[:shared][-400:] + " "
-            given = lower_shared(part[value:].strip()) if value >= 0 else None
+        if found.alias:
+            self._aliases()[found.alias[0]] = found.alias[1]
+        if found.defaults:
+            head, signature = found.defaults
+            identity = self._identity(replace(head, start=end - len(text) + head.start), signature)
+            earlier = self.defaults.get(identity, ())[:_MOST_OVERLOADS]
+            self.defaults[identity] = found.defaults, *earlier
+        for at, name, kind, given in found.variables:
             self._variables()[name] = ir.Variable(at, at + len(name), name, kind, given)
 
     def _identity(self, head: Head, signature: Signature) -> tuple[str, str]:

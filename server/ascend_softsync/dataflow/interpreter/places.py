@@ -6,7 +6,6 @@ from ascend_softsync.dataflow import buffers
 from ascend_softsync.dataflow.effects import (
     THIS,
     Access,
-    Cell,
     Define,
     Extent,
     Local,
@@ -129,9 +128,9 @@ def load_variable(machine: Machine, variable: Variable, node: ir.Expr) -> Value:
     path = variable.path
     held = machine.environment.get(path)
     total = held.sum if held else of(variable.field) if variable.field else ZERO
-    uses: frozenset[Cell] = frozenset(
-        (path,) if len(path) == 1 or path[0] == THIS else (path, path[:1])
-    )
+    if (uses := variable.uses) is None:
+        is_whole = len(path) == 1 or path[0] == THIS
+        uses = variable.uses = frozenset((path,) if is_whole else (path, path[:1]))
     if variable.index is None:
         ctype = types.declared(variable.ctype, held.ctype) if held else variable.ctype
         if machine.polling and ctype.cls and len(path) == 1 and path[0] != THIS:

@@ -111,8 +111,8 @@ class Boundaries:
             while at > floor and (depth := depth + (code[at - 1] == 41) - (code[at - 1] == 40)):
                 at -= 1
             at = floor + len(code[floor : at - 1].rstrip())
-        name = _NAME_AT_END.search(code, max(floor, at - _LONGEST_NAME), at)
-        return (name.start(), end) if name else None
+        name = _NAME.match(code[max(floor, at - _LONGEST_NAME) : at][::-1])
+        return (at - name.end(), end) if name and name[0] else None
 
     def _builds(self, start: int, end: int) -> list[list[str]]:
         return self._expander.builds(self.code[start:end])
