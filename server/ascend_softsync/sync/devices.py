@@ -24,7 +24,13 @@ from ascend_softsync.sync.waits.detect import Wait
 class Evidence:
     writer: Literal["nic", "host"]
     reason: Literal["owner-bit", "doorbell", "host-write", "host-memory"]
-    span: Span
+    function: ir.Function
+    node: ir.Node
+
+    @property
+    def span(self) -> Span:
+        """Not stored, since the evidence outlives edits that move its function."""
+        return self.function.span(self.node)
 
 
 class _QueueAddress(NamedTuple):
@@ -47,8 +53,8 @@ def _of_hardware_queue(wait: Wait) -> Evidence | None:
     polled = _queue_address(wait.polls[0].address)
     if polled is None:
         return None
-    if polled.ring_index and (span := _owner_bit_test(wait, polled.ring_index)):
-        return Evidence("nic", "owner-bit", span)
+    if polled.ring_index and (test := _owner_bit_test(wait, polled.ring_index)):
+        return Evidence("nic", "owner-bit", *test)
     later = wait.flow.order[wait.flow.order.index(wait.step) :]
     writes = [
         (step, found)
@@ -61,7 +67,7 @@ def _of_hardware_queue(wait: Wait) -> Evidence | None:
     for write, found in writes:
         is_register = found.field != polled.field and not found.ring_index
         if is_register and write.value and any(_made_from(write.value, i) for i in indices):
-            return Evidence("nic", "doorbell", write.site.span)
+            return Evidence("nic", "doorbell", write.site.function, write.site.node)
     return None
 
 
@@ -83,7 +89,7 @@ def _queue_address(address: Value) -> _QueueAddress | None:
     return _QueueAddress(field.parts[0].sum, field.node.name, index)
 
 
-def _owner_bit_test(wait: Wait, index: Value) -> Span | None:
+def _owner_bit_test(wait: Wait, index: Value) -> tuple[ir.Function, ir.Node] | None:
     """Where the loop takes a bit of the ring's index, which tells one lap from the next."""
     loop = wait.step
     assert isinstance(loop, Loop)
@@ -92,7 +98,7 @@ def _owner_bit_test(wait: Wait, index: Value) -> Span | None:
     for value in _operands(tested):
         is_bit = value.operator == "&" and value not in in_address and _made_from(value, index)
         if is_bit and value.frame and value.node:
-            return value.frame.function.span(value.node)
+            return value.frame.function, value.node
     return None
 
 
@@ -146,12 +152,12 @@ def _host_write(context: Context, kernel: ir.Function, position: int) -> Evidenc
                 buffer = _variable(launch.arguments[position])
                 for name, call in calls[:turn]:
                     if name in known.host_maps and buffer in map(_variable, call.arguments):
-                        return Evidence("host", "host-memory", host.span(call))
+                        return Evidence("host", "host-memory", host, call)
                 for name, call in calls[turn:]:
                     if name in known.host_waits:
                         break
                     if name in known.host_writes and buffer in map(_variable, call.arguments[:1]):
-                        return Evidence("host", "host-write", host.span(call))
+                        return Evidence("host", "host-write", host, call)
     return None
 
 
