@@ -27,6 +27,7 @@ Kind = Literal[
     "fill",  # a buffer, or a range of GM, gets one value
     "reduce",  # a buffer gets what its `source` holds; other buffers are scratch
     "gather",  # the same, as a second buffer selects
+    "accumulator",  # gives the result of the latest `reduce`, from a register
     "compute",  # the first buffer gets something made from all other arguments
     "bind",  # points a tile or a view at the address in `value`
     "own-rank",

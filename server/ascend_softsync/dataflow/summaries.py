@@ -36,6 +36,7 @@ _EFFECTS_OF_KIND = {
     "signal": GM_WRITE,
     "flush": FLUSH,
     "gather": BUFFER_READ,
+    "accumulator": BUFFER_READ,
     "barrier": SYNC,
     "sync-all": SYNC,
     "cross-core": SYNC,

@@ -6,7 +6,16 @@ from functools import partial
 from ascend_softsync import ir
 from ascend_softsync.catalog import Api, vocabulary
 from ascend_softsync.dataflow import buffers, symbolic
-from ascend_softsync.dataflow.effects import Define, Event, Jump, Report, Unseen, Value, Variable
+from ascend_softsync.dataflow.effects import (
+    Define,
+    Event,
+    Jump,
+    Memory,
+    Report,
+    Unseen,
+    Value,
+    Variable,
+)
 from ascend_softsync.dataflow.interpreter import pipes, places, tensors, transfers, windows
 from ascend_softsync.dataflow.interpreter.machine import Machine
 from ascend_softsync.dataflow.interpreter.transfers import argument
@@ -100,6 +109,8 @@ def _result(
             return result(address.sum + symbolic.owner(rank.sum, api.transport), types.GM_ADDR)
         case "address-of", [address, *_]:
             return result(address.sum, types.INTEGER if api.integer else address.ctype)
+        case "accumulator", _ if total_at := machine.reduced:
+            return places.load(machine, Memory(total_at, total_at.ctype.element), node)
         case "clock", _:
             now = result(of(machine.fresh(name)))
             now.uses = frozenset((CLOCK,))
@@ -174,7 +185,7 @@ def _act(
             between, event = _detail(machine, node, api, template), tuple(values[:1])
             halves = Api("pipe-set"), Api("pipe-wait")
             machine.steps += [Event(site, half, name, between, event) for half in halves]
-        case kind if kind != "pure":
+        case kind if kind not in ("pure", "accumulator"):
             if kind in ("atomic-on", "atomic-off"):
                 machine.atomic = api if kind == "atomic-on" else None
             detail = _detail(machine, node, api, template)
@@ -250,5 +261,7 @@ def _compute(machine: Machine, node: ir.Call, api: Api, values: list[Value]) -> 
         cause.sum = of(machine.fresh("reduce"))
         cause.uses = frozenset(c for value in inputs for c in (*buffers.cells(value), *value.uses))
     places.fill(machine, target, held, cause, node, whole=True)
+    if api.kind == "reduce" and target.ctype.space != "gm":
+        machine.reduced = target
     if api.kind == "gather" and isinstance((count := values[api.count or -1]).cell, tuple):
         places.store(machine, Variable(count.cell, count.ctype), cause, node)

@@ -87,6 +87,7 @@ class Machine(ABC):
         self.budget = 0  # bytes of source that the current call may still inline
         self.reserve = 0  # on top of that in a poll, for tiny functions and those that read GM
         self.atomic: Api | None = None  # the DMA atomic mode that is on
+        self.reduced: Value | None = None  # the buffer that got the latest reduction
         self.unassigned: dict[Cell, Sum] = {}  # what a field holds on a path that leaves it alone
         self.bindings: list[tuple[Atom, Value]] = []
         self.foreign: set[tuple[ir.Class | None, str]] = set()
