@@ -3,6 +3,7 @@
 import random
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -77,6 +78,42 @@ def test_what_does_not_use_a_declaration_is_not_evaluated_again(tmp_path):
     edited = KERNEL.replace("SLOT = 8", "SLOT = 9").replace("private:", SECOND_SET)
     workspace.change(path, edited.encode())
     assert [f.name for f, flow in flows.items() if flow_of(analysis, f) is not flow] == ["Wait"]
+
+
+def test_a_member_of_the_same_name_in_another_class_is_left_alone(tmp_path):
+    twin = KERNEL[KERNEL.index("class Ring") :].replace("Ring", "Twin")
+    workspace, path = editing(tmp_path, KERNEL + twin)
+    analysis = workspace.analysis(path)
+    flows = {f: flow_of(analysis, f) for f in analysis.outline(path).functions}
+    workspace.change(path, (KERNEL.replace("int32_t* other_", "int64_t* other_") + twin).encode())
+    redone = [(f.owner, f.name) for f, flow in flows.items() if flow_of(analysis, f) is not flow]
+    assert redone == [("Ring", "Init"), ("Ring", "Set")]
+
+
+def test_the_first_flush_in_a_header_makes_a_wait_of_a_loop_that_calls_it(tmp_path):
+    helper = "__aicore__ inline void Refresh(__gm__ int32_t* p) { Nothing(); }"
+    header = tmp_path.resolve() / "refresh.h"
+    header.write_text(helper)
+    workspace, path = editing(
+        tmp_path,
+        """#include "refresh.h"
+        __aicore__ inline void Wait(__gm__ int32_t* flag) {
+            for (int32_t at = 0; at < 8;) { Refresh(flag + at); if (flag[at] == 1) at += 1; }
+        }""",
+    )
+    workspace.open(str(header), helper.encode())
+    assert workspace.check(path).diagnostics == ()
+    workspace.change(str(header), helper.replace("Nothing()", "dcci(p, 0)").encode())
+    assert [found.rule for found in workspace.check(path).diagnostics] == ["unreported-wait"]
+
+
+@pytest.mark.parametrize("name", ["device_poll", "device_send_queue", "device_host_write"])
+def test_the_evidence_for_a_device_poll_moves_with_its_function(name, tmp_path):
+    code = code_of(Path(__file__).parents[1] / f"catalog/kernels/{name}.cpp")
+    workspace, path = editing(tmp_path, code)
+    assert "device-poll" in [found.rule for found in workspace.check(path).diagnostics]
+    workspace.change(path, f"\n\n{code}".encode())
+    assert workspace.check(path) == check(tmp_path, f"\n\n{code}")
 
 
 def test_a_parameter_that_stops_being_const_is_noticed_by_a_loop_that_passes_it(tmp_path):

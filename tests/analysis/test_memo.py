@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from ascend_softsync.semantic.queries import Memo
+from ascend_softsync.semantic.queries import Memo, memoised
 
 
 class Sheet:
@@ -57,3 +57,38 @@ def test_a_result_with_early_cutoff_that_fails_does_so_only_for_its_users():
         sheet.label()
     sheet.edit(3)
     assert sheet.label() == "odd"
+
+
+class Box:
+    """`size` is computed from `content`, a large result, and that from the sheet's `parity`."""
+
+    def __init__(self):
+        self.sheet = Sheet()
+        self.memo, self.runs = self.sheet.memo, 0
+
+    @memoised
+    def content(self):
+        self.runs += 1
+        return {self.sheet.parity()}
+
+    @memoised
+    def size(self):
+        return sum(self.content())
+
+
+def test_a_weakened_result_stays_the_same_object_while_it_is_held_and_then_goes():
+    box = Box()
+    held = box.content()
+    box.memo.weaken(Box.content)
+    assert box.content() is held
+    box.memo.weaken(Box.content)
+    del held
+    assert (box.content(), box.runs) == ({0}, 2)
+
+
+def test_an_edit_reaches_the_users_of_a_weakened_result_that_is_gone():
+    box = Box()
+    assert box.size() == 0
+    box.memo.weaken(Box.content)
+    box.sheet.edit(3)
+    assert box.size() == 1

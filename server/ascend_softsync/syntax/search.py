@@ -11,6 +11,7 @@ from ascend_softsync.syntax.types import parse_type
 INCLUDE = re.compile(rb'#[ \t]*include(?:_next)?[ \t]*["<]([^"<>\r\n]++)[">]')
 
 _WINDOW = 240  # how far back the context of a name is read
+_SHORT_WORD = 4  # such a word is part of so many others that a pattern of its own pays
 _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
 # Brackets are counted only where no comment, escape or directive could mislead.
 _ARGUMENTS = nested(r"\(", r"\)", r"""[^()"'/#;]++|/(?![/*])|"[^"\\\n]*+\"""", 4)
@@ -50,6 +51,9 @@ def include_targets(data: bytes) -> list[str]:
 
 def places_of(data: bytes, word: bytes) -> Iterator[int]:
     """Where it stands as a whole word."""
+    if 0 < len(word) <= _SHORT_WORD:
+        yield from map(re.Match.start, _whole_word(word).finditer(data))
+        return
     start = data.find(word) if word else -1
     while start >= 0:
         end = start + len(word)
@@ -58,6 +62,11 @@ def places_of(data: bytes, word: bytes) -> Iterator[int]:
         ):
             yield start
         start = data.find(word, end)
+
+
+@lru_cache(maxsize=1024)
+def _whole_word(word: bytes) -> re.Pattern[bytes]:
+    return re.compile(rb"%s(?<!\w%s)(?!\w)" % (re.escape(word), re.escape(word)))
 
 
 def defines_method_of(data: bytes, owner: str) -> bool:

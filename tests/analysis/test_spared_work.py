@@ -1,0 +1,66 @@
+"""What cannot matter to a wait is neither evaluated nor parsed."""
+
+import pytest
+
+from ascend_softsync.alias.call_graph import calls_to
+from ascend_softsync.dataflow.interpreter import Interpreter
+from ascend_softsync.sync.waits.detect import suspects
+from tests.analysis.kernels import opened
+
+CLASSES = """
+struct Base { __aicore__ inline void Init(GM_ADDR a) {} };
+struct Ring : Base {
+    __aicore__ inline Ring(GM_ADDR a) {}
+    __aicore__ inline void Init(GM_ADDR a) {}
+};
+struct Other { __aicore__ inline void Init(GM_ADDR a) {} };
+"""
+
+
+@pytest.fixture
+def evaluated(monkeypatch):
+    """The names of the functions whose flows were computed."""
+    names, start = [], Interpreter.__init__
+
+    def noting(machine, context, function):
+        names.append(function.name)
+        start(machine, context, function)
+
+    monkeypatch.setattr(Interpreter, "__init__", noting)
+    return names
+
+
+@pytest.mark.parametrize(
+    ("callee", "caller", "calls"),
+    [
+        ("Init", "(GM_ADDR a) { Other one; one.Init(a); }", False),
+        ("Init", "(GM_ADDR a) { Ring one(a); one.Init(a); }", True),
+        ("Init", "(GM_ADDR a) { Other one; { Ring one(a); one.Init(a); } }", True),
+        ("Init", "(GM_ADDR a) { Ring one(a); Base &same = one; same.Init(a); }", True),
+        ("Init", "(GM_ADDR a) { Ring one(a); Base *same = &one; same->Init(a); }", True),
+        ("Ring", "(const Ring &given) { Work(given); }", False),
+        ("Ring", "(GM_ADDR a) { Ring one(a); }", True),
+    ],
+)
+def test_only_a_function_that_may_call_a_method_is_evaluated_as_its_caller(
+    callee, caller, calls, evaluated, tmp_path
+):
+    workspace, path = opened(tmp_path, f"{CLASSES}__aicore__ inline void Run{caller}")
+    analysis = workspace.analysis(path)
+    (method,) = [f for f in analysis.outline(path).names.owned["Ring"] if f.name == callee]
+    callers = [call.flow.function.name for call in calls_to(analysis, method).calls]
+    assert callers == evaluated == ["Run"] * calls
+
+
+@pytest.mark.parametrize(("given", "count"), [("const std::vector<T> &all", 0), ("T *all", 1)])
+def test_a_template_that_takes_a_standard_container_is_the_hosts(given, count, tmp_path):
+    code = f"template <class T> void Until({given}) {{ while (all[0] != 1) {{ std::cout << 1; }} }}"
+    workspace, path = opened(tmp_path, code, "compare.h")
+    assert len(suspects(workspace.analysis(path), path)) == count
+
+
+def test_the_search_for_an_enums_name_ends_at_the_enum(tmp_path):
+    (tmp_path / "modes.h").write_text("enum class Mode : uint8_t { ON };")
+    (tmp_path / "main.cpp").write_text('#include "user.h"\nnamespace other { struct Mode {}; }')
+    workspace, path = opened(tmp_path, '#include "modes.h"', "user.h")
+    assert workspace.analysis(path).symbols.class_named(path, "Mode") is None
