@@ -39,6 +39,12 @@ WAITS = {
         f"int log[9]; for (int i = 0; i < 9; ++i) {{ log[i] = 1; if ({READ}) break; }}",
     ),
     "bound lowered": ("", f"for (int i = 0; i < n; ++i) {{ if ({READ}) n = 0; }}"),
+    "read in the step": ("", f"for (int i = 0; i < 1; i += {READ}) {{}}"),
+    "helper in the step": (
+        "struct Gate { __gm__ int *p; __aicore__ int Got() { return ReadGmByPassDCache(p); }\n"
+        "__aicore__ void Pass() { for (int i = 0; i < 1; i += Got()) {} } };",
+        "",
+    ),
     "steps back": (
         "",
         "for (int i = 0; i < n; ++i) { if (!ReadGmByPassDCache(flag + i)) i -= 1; }",

@@ -34,28 +34,37 @@ class Binding:
     value: Value
 
 
+class _Exact:
+    """A sum for an early cutoff. Sums themselves are equal whatever their atoms' traits."""
+
+    __slots__ = ("sum",)
+
+    def __init__(self, value: Sum) -> None:
+        self.sum = value
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, _Exact) or self.sum != other.sum:
+            return False
+        ours, theirs = ({(a, a.traits) for a in one.sum.atoms(~0)} for one in (self, other))
+        return ours == theirs
+
+
 class _Bound(NamedTuple):
     """A value that a function gives a member or passes on. It outlives the function's flow."""
 
     function: ir.Function
-    value: Sum
-    traits: frozenset[tuple[Atom, int]]
-
-
-def _traits_in(value: Sum) -> frozenset[tuple[Atom, int]]:
-    """Sums are equal whatever their atoms' traits, so an early cutoff must compare these too."""
-    return frozenset((atom, atom.traits) for atom in value.atoms(~0))
+    value: _Exact
 
 
 def _bound_in(flow: Flow, value: Value) -> _Bound:
-    return _Bound(flow.function, value.sum, _traits_in(value.sum))
+    return _Bound(flow.function, _Exact(value.sum))
 
 
 def expand(context: Context, value: Sum) -> Sum:
     """The value with each member replaced by what it was bound to, as far as that is known."""
     return substitute(
         value,
-        lambda a: _expansion(context, a, a.traits).value if a.kind == "field" else None,
+        lambda a: _expansion(context, a, a.traits).value.sum if a.kind == "field" else None,
         FIELD,
     )
 
@@ -210,8 +219,7 @@ def _plain(field: Atom) -> Atom:
 
 
 class _Expansion(NamedTuple):
-    value: Sum
-    traits: frozenset[tuple[Atom, int]]
+    value: _Exact
     binders: tuple[ir.Function, ...]
 
 
@@ -219,7 +227,7 @@ class _Expansion(NamedTuple):
 def _expansion(context: Context, field: Atom, _traits: int) -> _Expansion:
     expander = _Expander(context)
     value = expander.field(field)
-    return _Expansion(value, _traits_in(value), tuple(expander.binders))
+    return _Expansion(_Exact(value), tuple(expander.binders))
 
 
 class _Expander:
@@ -271,14 +279,14 @@ class _Expander:
         if cls and not field.traits & (ADDRESS | BUFFER):
             assigned = _assigned_from_outside(self._context, cls, field.name)
             self._open.append(field)
-            traits = [self._sum(one.value, 0).traits for one in assigned]
+            traits = [self._sum(one.value.sum, 0).traits for one in assigned]
             self._open.pop()
             if any(found & (CORE | VARYING | LOADED) for found in traits):
                 return _varying(field, CORE if any(found & CORE for found in traits) else 0)
         return of(_plain(field))
 
     def _binding(self, field: Atom, bound: _Bound) -> Sum:
-        value = self._sum(bound.value, 0)
+        value = self._sum(bound.value.sum, 0)
         if value.traits & ADDRESS or field.traits & ADDRESS:
             self.binders[bound.function] = None
         return value
@@ -302,7 +310,7 @@ class _Expander:
         passed = _arguments(self._context, *atom.data) if depth < limits.ARGUMENT_DEPTH else []
         if atom.traits & ADDRESS:
             self.binders.update(dict.fromkeys(one.function for one in passed))
-        values = [self._sum(one.value, depth + 1) for one in passed]
+        values = [self._sum(one.value.sum, depth + 1) for one in passed]
         if atom.traits & ADDRESS:
             values = [value for value in values if value.terms]
         if values and _says_more(value := choice(values)):

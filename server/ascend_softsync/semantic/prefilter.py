@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from ascend_softsync import ir, syntax
 from ascend_softsync.catalog import Catalog, Kind, names_of, shortest
@@ -19,10 +19,15 @@ _REPORTS = (b"MSTX_", b"Sanitizer", b"sanitizer_report", b"softsync-")
 # These apply to code without comments, strings and white space.
 _SPACE = b" \t\r\n\\"
 _OPEN_LOOP = re.compile(rb"while\((?!0\)|false\))")
+_GROUP = rb"\((?:[^;(){}&|]++|\((?:[^;(){}&|]++|\(\))*+\))*+\)"
 _COUNTED = re.compile(
-    rb"for\([^;]*+;(?P<test>(?P<counter>[\w.]++)(?:[<>]=?+|!=)[^;&|?]*+);"
-    rb"(?P<step>(?:[^;(){}?]++|\((?:\w*+)\))*+)\)"
+    rb"for\([^;]*+;"
+    rb"(?P<test>(?P<counter>[\w.]++)(?:[+*]\w++)?+(?:[<>]=?+|!=)(?:[^;&|?(]++|%s)*+);"
+    rb"(?P<step>(?:[^;(){}?]++|%s)*+)\)" % (_GROUP, _GROUP)
 )
+_NO_READ = re.compile(rb"this->|sizeof\(\w++\)|static_cast<\w++>\(\w[\w.*]*+\)")
+_MAY_READ = re.compile(rb"[\w>]\(|\[|->|(?<!\w)\*")
+_MOVES = (b"++", b"--", b"+=", b"-=", b"*=", b"/=", b"<<=", b">>=")
 _RANGE = re.compile(rb"for\((?:[^;()]++|\([^;()]*+\))*+\)")
 _ASSIGNED = re.compile(rb"(?:[;{})]|else)(?:this->)?+([\w.]++)(?:[-*/%]?=(?!=)|--)|--(\w++)")
 _WORD = re.compile(rb"[\w.]+")
@@ -101,12 +106,20 @@ def _only_counts(code: bytes, start: int) -> bool:
     if counted is None:
         return True
     counter, step = counted["counter"], counted["step"]
-    advances = (b"++" + counter, counter + b"++", counter + b"+=")
-    declines = (b"--" + counter, counter + b"--", counter + b"-=")
-    if not any(form in step for form in (*advances, *declines)):
+    if not _always_moves(counter, step):
         return False
     assigned = {first or second for first, second in _ASSIGNED.findall(b";" + body)}
     return assigned.isdisjoint(_WORD.findall(counted["test"] + b" " + step))
+
+
+@lru_cache(maxsize=1024)
+def _always_moves(counter: bytes, step: bytes) -> bool:
+    """An amount that is read from memory may stay zero until a flag comes."""
+    if _MAY_READ.search(_NO_READ.sub(b"1", step)):
+        return False
+    forms = [counter + move for move in _MOVES]
+    forms += [b"++" + counter, b"--" + counter, b"%s=%s+" % (counter, counter)]
+    return any(form in step for form in forms)
 
 
 def _end_of_statement(code: bytes, start: int) -> int:
