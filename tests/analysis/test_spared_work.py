@@ -2,7 +2,7 @@
 
 import pytest
 
-from ascend_softsync.alias.call_graph import calls_to
+from ascend_softsync.alias.call_graph import calls_to, naming_member
 from ascend_softsync.dataflow.interpreter import Interpreter
 from ascend_softsync.sync.waits.detect import suspects
 from tests.analysis.kernels import opened
@@ -50,6 +50,18 @@ def test_only_a_function_that_may_call_a_method_is_evaluated_as_its_caller(
     (method,) = [f for f in analysis.outline(path).names.owned["Ring"] if f.name == callee]
     callers = [call.flow.function.name for call in calls_to(analysis, method).calls]
     assert callers == evaluated == ["Run"] * calls
+
+
+def test_a_local_of_a_members_name_does_not_make_its_function_a_user(tmp_path):
+    workspace, path = opened(
+        tmp_path,
+        """struct Queue { GM_ADDR base; __aicore__ void Clear() { *base = 0; } };
+        template <class T> __aicore__ void Push(T &queue) { *queue . base = 1; }
+        template <class T> __aicore__ T Power(T base) { return base * base; }""",
+    )
+    analysis = workspace.analysis(path)
+    users = naming_member(analysis, analysis.symbols.class_named(path, "Queue"), "base")
+    assert [function.name for function in users] == ["Clear", "Push"]
 
 
 @pytest.mark.parametrize(("given", "count"), [("const std::vector<T> &all", 0), ("T *all", 1)])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -25,6 +26,7 @@ from ascend_softsync.semantic.queries import memoised
 
 # With more candidates than this, a method's name is too common to say anything by itself.
 _FEW = 4
+_SELECTED = re.compile(rb"(?:\.|->|::)\s*+(\w++)")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -169,6 +171,20 @@ def mentioning(context: Context, path: str, word: str) -> list[ir.Function]:
     """The functions that hold the word, among all that share a translation unit with `path`."""
     context.memo.depend_on(("word", word))
     return [f for user in context.program.users(path, word) for f in context.holding(user, word)]
+
+
+def naming_member(context: Context, cls: ir.Class, name: str) -> list[ir.Function]:
+    """Those that mention the name, but for the free functions in which it is only a local's."""
+    return [
+        function
+        for function in mentioning(context, cls.path, name)
+        if function.owner or function.origin != "code" or name in context.fact(function, _selected)
+    ]
+
+
+def _selected(_: Context, function: ir.Function) -> frozenset[str]:
+    """The names that follow a `.`, a `->` or a `::`."""
+    return ir.words_in(b" ".join(_SELECTED.findall(function.source)))
 
 
 def _names_itself(_: Context, function: ir.Function) -> bool:

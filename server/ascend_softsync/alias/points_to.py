@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ascend_softsync import ir, limits
-from ascend_softsync.alias.call_graph import calls_to, knows, mentioning
+from ascend_softsync.alias.call_graph import calls_to, knows, mentioning, naming_member
 from ascend_softsync.dataflow.effects import THIS, Define, Flow, Invoke, Value
 from ascend_softsync.dataflow.interpreter import flow_of
 from ascend_softsync.dataflow.symbolic import (
@@ -162,15 +162,14 @@ def users(context: Context, field: Atom) -> list[ir.Function]:
     cls = field.data[0] if field.kind == "field" else None
     if cls is None:
         return []
-    found = mentioning(context, cls.path, field.name)
+    found = naming_member(context, cls, field.name)
     return [function for function in found if knows(context, function, cls)]
 
 
 def _outsiders(context: Context, cls: ir.Class, field: Atom) -> list[ir.Function]:
     """Derived classes and other users that assign the member or build the object in braces."""
-    found = [
-        f for f in mentioning(context, cls.path, field.name) if context.may_assign(f, field.name)
-    ]
+    naming = naming_member(context, cls, field.name)
+    found = [function for function in naming if context.may_assign(function, field.name)]
     if field.traits & ADDRESS and not context.symbols.own_method(cls, cls.name):
         found += [f for f in mentioning(context, cls.path, cls.name) if f.owner != cls.name]
         found += _assigners_of_objects(context, cls)
@@ -324,7 +323,7 @@ class _Expander:
 def _assigned_from_outside(context: Context, cls: ir.Class, name: str) -> list[_Bound]:
     """The values that device code gives the member as `object.name = value`."""
     values = []
-    for function in mentioning(context, cls.path, name):
+    for function in naming_member(context, cls, name):
         if _may_build(context, function, cls) and context.may_assign(function, name):
             flow = flow_of(context, function)
             steps = flow.order if (cls, name) in flow.foreign else ()

@@ -50,8 +50,10 @@ def call(machine: Machine, node: ir.Call, api: Api, name: str, template: tuple[s
     result = _result(machine, node, api, name, values)
     if result is None:
         _act(machine, node, api, name, template, values)
-        label = f"{name}<{','.join(template)}>" if template else name
-        total = of(Atom("operation", label, 0, tuple(value.sum for value in values), "call"))
+        total = ZERO
+        if not machine.is_statement(node):  # nearly all are, and spelling the result out is dear
+            label = f"{name}<{','.join(template)}>" if template else name
+            total = of(Atom("operation", label, 0, tuple(value.sum for value in values), "call"))
         result = machine.derive(node, total, types.UNKNOWN, values, name)
     if api.blocking:
         _wait_for_pipes(machine, node, api, name)

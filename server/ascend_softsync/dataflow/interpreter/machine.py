@@ -163,6 +163,10 @@ class Machine(ABC):
     def site(self, node: ir.Node) -> Site:
         return Site(self.frame, node, self.statement, self.guards, self.loops)
 
+    def is_statement(self, node: ir.Call) -> bool:
+        """Whether the call is a whole statement, so that its result is not used."""
+        return isinstance(self.statement, ir.Evaluate) and self.statement.expression is node
+
     def ctype(self, written: ir.Type) -> CType:
         frame, function = self.frame, self.frame.function
         if (alias := frame.aliases.get(written.name)) is not None:

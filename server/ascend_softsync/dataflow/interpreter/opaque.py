@@ -138,7 +138,7 @@ def unknown(
 
     machine.steps += [Escape(machine.site(node), v) for v in values if v.ctype.space == "gm"]
     changed = [argument.value.place for argument in arguments if argument.value.place]
-    if _is_statement(machine, node) and not on_core:
+    if machine.is_statement(node) and not on_core:
         machine.steps.append(Unseen(machine.site(node)))
         changed += [
             a.place
@@ -154,13 +154,9 @@ def unknown(
 
 def _tensor_to_bind(machine: Machine, node: ir.Call, arguments: list[Argument]) -> Variable | None:
     """The tensor of a statement `Place(tensor, offset)`, if it lies nowhere so far."""
-    if len(arguments) != 2 or not _is_statement(machine, node):
+    if len(arguments) != 2 or not machine.is_statement(node):
         return None
     place, tensor, offset = arguments[0].place, arguments[0].value, arguments[1].value
     is_unbound = tensor.sum.atom is not None and tensor.sum.atom.kind == "varying"
     fits = is_unbound and tensor.ctype.space == "ub" and not offset.ctype.is_address
     return place if fits and isinstance(place, Variable) else None
-
-
-def _is_statement(machine: Machine, node: ir.Call) -> bool:
-    return isinstance(machine.statement, ir.Evaluate) and machine.statement.expression is node
