@@ -4,6 +4,9 @@
 
 Each axis runs with next to no work, at 1x and at 10x, in turn and in one process. The first figure
 is start-up, which is taken off the other two. An axis fails above twelve times.
+
+Times are means, and the short runs are repeated around each long one. On a machine whose pace
+varies, the best of some short runs is faster than any long run can be.
 """
 
 import argparse
@@ -13,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from statistics import mean
 
 import triage_memory
 import triage_trace
@@ -89,7 +93,7 @@ AXES = {
     "instrument/protocols": (INSTRUMENT, protocols, 60),
     "instrument/waits": (INSTRUMENT, waits, 40),
     "triage/hazards": ("triage run.log --output-format json", hazards, 20_000),
-    "triage/records": ("triage run.log --trace debug.log --output-format json", records, 50_000),
+    "triage/records": ("triage run.log --trace debug.log --output-format json", records, 100_000),
 }
 
 
@@ -118,10 +122,12 @@ def main():
     missed = False
     for axis in args.axes or AXES:
         size = AXES[axis][2]
-        runs = [[measure(axis, count) for count in (1, size, 10 * size)] for _ in range(args.runs)]
+        runs = {1: [], size: [], 10 * size: []}
+        for count in [1, size, 1, size, 10 * size, size, 1, size, 1] * args.runs:
+            runs[count].append(measure(axis, count))
         line = f"{axis:21} {size:6}"
         for n, unit in enumerate(("s", "MB")):
-            start, small, large = (min(run[at][n] for run in runs) for at in range(3))
+            start, small, large = (mean(run[n] for run in some) for some in runs.values())
             ratio = (large - start) / max(small - start, MEASURABLE[n])
             line += f"   {small:6.2f} {unit} to {large:6.2f} {unit}: {ratio:4.1f}x"
             missed |= ratio > LIMIT

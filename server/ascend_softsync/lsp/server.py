@@ -59,6 +59,7 @@ def serve(locale: str | None = None) -> int:
     sys.setswitchinterval(0.001)
     server = Server(locale)
     gc.freeze()  # Collections need not walk the modules.
+    gc.set_threshold(10_000, 5, 3)  # By default they take a third of a check of the workspace.
     try:
         return asyncio.run(server.run())
     except KeyboardInterrupt:

@@ -22,7 +22,7 @@ from ascend_softsync.source.text import SourceText
 _LINK = re.compile(r"\]\((?=(?:https?|command|file):)", re.IGNORECASE)
 
 # Bytes of source whose parses are kept for closed files. Each costs about 40 bytes of memory.
-_PARSE_BUDGET = 2 << 20
+_PARSE_BUDGET = 1_400_000
 
 
 class Session:
