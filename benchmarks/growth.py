@@ -63,9 +63,9 @@ def waits(folder, count):
 
 
 def statements(folder, count):
-    work = "".join(
-        f"    int32_t v{n} = out[{n}];\n    if (v{n}) out[{n}] = 0;\n" for n in range(count)
-    )
+    """At 10x the function has 0.9 MiB. Its variables lie in blocks, as their limit demands."""
+    pairs = [f"    int32_t v{n} = out[{n}];\n    if (v{n}) out[{n}] = 0;\n" for n in range(count)]
+    work = "".join(f"    {{\n{''.join(pairs[n : n + 100])}    }}\n" for n in range(0, count, 100))
     (folder / "kernel.cpp").write_text(HEAD + KERNEL.format(name="", body=work + hand_overs(1)))
 
 
@@ -83,15 +83,15 @@ FIX = "check --jobs 1 --fix --unsafe-fixes ."
 INSTRUMENT = "instrument --diff ."
 AXES = {
     "check/files": (CHECK, files, 60),
-    "check/protocols": (CHECK, protocols, 60),
-    "check/waits": (CHECK, waits, 40),
-    "check/statements": (CHECK, statements, 250),
+    "check/protocols": (CHECK, protocols, 120),
+    "check/waits": (CHECK, waits, 120),
+    "check/statements": (CHECK, statements, 1450),
     "fix/files": (FIX, files, 20),
-    "fix/protocols": (FIX, protocols, 20),
-    "fix/waits": (FIX, waits, 20),
-    "instrument/files": (INSTRUMENT, files, 40),
-    "instrument/protocols": (INSTRUMENT, protocols, 60),
-    "instrument/waits": (INSTRUMENT, waits, 40),
+    "fix/protocols": (FIX, protocols, 60),
+    "fix/waits": (FIX, waits, 80),
+    "instrument/files": (INSTRUMENT, files, 60),
+    "instrument/protocols": (INSTRUMENT, protocols, 200),
+    "instrument/waits": (INSTRUMENT, waits, 300),
     "triage/hazards": ("triage run.log --output-format json", hazards, 20_000),
     "triage/records": ("triage run.log --trace debug.log --output-format json", records, 100_000),
 }
