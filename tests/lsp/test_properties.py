@@ -5,8 +5,8 @@ import random
 import pytest
 from lsprotocol import types
 
-from ascend_softsync.lsp.differences import changes, moved
 from ascend_softsync.lsp.documents import Document
+from ascend_softsync.source.differences import changes, moved
 from ascend_softsync.source.text import SourceText
 from tests.lsp.editor import SHARED_LOOP, Buffer, using, write
 from tests.lsp.kernels import SPLIT, TWO_FLAGS

@@ -78,7 +78,7 @@ def _reaching_definitions(
     context: Context, function: ir.Function, cell: Cell, step: Step, holding: PathCondition
 ) -> list[Sum]:
     """Empty unless one of the assignments is sure to have run, so that the list is whole."""
-    at, values = positions(context, function).get(step, 0), []
+    at, values = flow_of(context, function).positions.get(step, 0), []
     for position, define in reversed(_assignments(context, function).get(cell, [])):
         loops = define.site.loops
         if position > at:
@@ -99,12 +99,6 @@ def _is_implied(guard: Guard, step: Step, holding: PathCondition) -> bool:
     if guard in step.site.guards or holding.get(test.sum) == truth:
         return True
     return not truth and any(contradictions({test.sum: True}, holding))
-
-
-@memoised
-def positions(context: Context, function: ir.Function) -> dict[Step, int]:
-    """Where each step stands in the order of the function's flow."""
-    return {step: position for position, step in enumerate(flow_of(context, function).order)}
 
 
 @memoised

@@ -98,8 +98,7 @@ def _last_called(
     calls = calls_to(context, function).calls
     if len(calls) != 1 or depth > 2:
         return None
-    order = calls[0].flow.order
-    for step in reversed(order[: order.index(calls[0].step)]):
+    for step in calls[0].flow.before(calls[0].step):
         if isinstance(step, Invoke) and step.callee in candidates:
             return candidates[step.callee]
     return _last_called(context, calls[0].flow.function, candidates, depth + 1)

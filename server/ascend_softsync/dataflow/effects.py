@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from ascend_softsync import ir
@@ -274,7 +275,7 @@ class Report(Step):
     fields: dict[str, Value]
 
 
-@dataclass(slots=True, eq=False, weakref_slot=True)
+@dataclass(eq=False)
 class Flow:
     function: ir.Function
     frame: Frame
@@ -283,6 +284,23 @@ class Flow:
     exit: Environment
     bindings: list[tuple[Atom, Value]]  # addresses stored in a field of any object
     foreign: set[tuple[ir.Class | None, str]]  # the members of other objects that it assigns itself
+
+    @cached_property
+    def positions(self) -> dict[Step, int]:
+        """Where each step stands in `order`."""
+        return {step: position for position, step in enumerate(self.order)}
+
+    def starting_at(self, step: Step, skipped: int = 0) -> Iterator[Step]:
+        """The step and all after it, without a copy of the list."""
+        return map(self.order.__getitem__, range(self.positions[step] + skipped, len(self.order)))
+
+    def after(self, step: Step) -> Iterator[Step]:
+        """Beginning with those inside it."""
+        return self.starting_at(step, 1)
+
+    def before(self, step: Step) -> Iterator[Step]:
+        """Latest first."""
+        return map(self.order.__getitem__, reversed(range(self.positions[step])))
 
 
 def inner(step: Step) -> list[Step]:

@@ -29,7 +29,6 @@ from ascend_softsync.dataflow.symbolic import ZERO
 from ascend_softsync.fixes.cpp.render import Speller
 from ascend_softsync.fixes.executions import Execution, executions, parting, steps_by_chain
 from ascend_softsync.semantic.context import Context
-from ascend_softsync.semantic.queries import memoised
 from ascend_softsync.semantic.types import UNKNOWN
 from ascend_softsync.sync.protocols.grouping import SetSide, WaitSide
 from ascend_softsync.sync.reports import coverage
@@ -65,7 +64,7 @@ class Point:
     @property
     def position(self) -> int:
         """Of the step in the flow's order."""
-        return positions(self.context, self.function)[self.step]
+        return self.flow.positions[self.step]
 
     def within(self, execution: Execution) -> Self | None:
         """The same point in the flow of one of its executions."""
@@ -81,8 +80,7 @@ class Point:
 
     def earlier(self) -> Iterator[Step]:
         """The steps before this one in the flow's order, latest first."""
-        order = self.flow.order
-        return (order[position] for position in reversed(range(self.position)))
+        return self.flow.before(self.step)
 
     def speller(self, environment: Environment | None = None) -> Speller:
         """Spells values for the position behind the statement, unless given another state."""
@@ -95,7 +93,7 @@ class Point:
         """The variables at the step, without those that the rest of its statement changes."""
         environment = dict(getattr(step, "environment", None) or {})
         statement = self.site.statement
-        for later in steps_from(self.context, self.flow, step):
+        for later in self.flow.starting_at(step):
             if later.site.chain()[-1].statement is not statement:
                 break
             if isinstance(later, Define) and isinstance(later.cell, tuple):
@@ -160,17 +158,6 @@ class WaitPoint(Point):
             return self
         wait = finder_of(self.context, execution.flow.function).wait(execution.step)
         return replace(self, flow=execution.flow, step=wait.step, wait=wait) if wait else None
-
-
-def steps_from(context: Context, flow: Flow, step: Step) -> Iterator[Step]:
-    """The step and all after it, without a copy of the list."""
-    start = positions(context, flow.function)[step]
-    return (flow.order[position] for position in range(start, len(flow.order)))
-
-
-@memoised
-def positions(context: Context, function: ir.Function) -> dict[Step, int]:
-    return {step: position for position, step in enumerate(flow_of(context, function).order)}
 
 
 def all_set_points(

@@ -8,11 +8,11 @@ from lsprotocol import types
 
 from ascend_softsync.diagnostics.model import Edit
 from ascend_softsync.lsp import blanks
-from ascend_softsync.lsp.differences import changes
 from ascend_softsync.lsp.identity import is_file
 from ascend_softsync.lsp.session import Session
 from ascend_softsync.messages import Message, UserError, message
 from ascend_softsync.project import files, writing
+from ascend_softsync.source.differences import changes
 from ascend_softsync.source.encoding import decode
 from ascend_softsync.source.location import Span
 from ascend_softsync.source.text import SourceText

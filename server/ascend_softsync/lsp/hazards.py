@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from lsprotocol import types
 
 from ascend_softsync.lsp import diagnostics
-from ascend_softsync.lsp.differences import changes, moved
 from ascend_softsync.lsp.logs import Mark
 from ascend_softsync.lsp.session import Session
+from ascend_softsync.source.differences import changes, moved
 from ascend_softsync.source.location import Span
 
 SOURCE = "racecheck"

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
-from ascend_softsync.dataflow.effects import Event, Step, exclusive
+from ascend_softsync.dataflow.effects import Event, Flow, exclusive
 from ascend_softsync.dataflow.interpreter import flow_of
 from ascend_softsync.diagnostics.model import Diagnostic
 from ascend_softsync.fixes.repairs.of_scopes import move_edge
@@ -20,9 +20,9 @@ _OPENERS = ("pipe-set", "atomic-on")
 def check(subject: Subject) -> Iterator[Diagnostic]:
     analysis = subject.analysis
     for function in subject.reported.functions:
-        order, fusing = flow_of(analysis, function).order, fusing_of(analysis, function)
+        flow, fusing = flow_of(analysis, function), fusing_of(analysis, function)
         for region in regions_in(analysis, function):
-            for hidden, seen in _split(region, order, fusing):
+            for hidden, seen in _split(region, flow, fusing):
                 if meet_here(region.start, hidden, seen):
                     yield diagnostic(
                         "split-sync-pair",
@@ -36,7 +36,7 @@ def check(subject: Subject) -> Iterator[Diagnostic]:
                     )
 
 
-def _split(region: Region, order: list[Step], fusing: Fusing) -> Iterator[tuple[Event, Event]]:
+def _split(region: Region, flow: Flow, fusing: Fusing) -> Iterator[tuple[Event, Event]]:
     """Each half inside the scope, with its partner outside."""
     inside: defaultdict[Hashable, list[Event]] = defaultdict(list)
     for step in region.steps:
@@ -49,8 +49,7 @@ def _split(region: Region, order: list[Step], fusing: Fusing) -> Iterator[tuple[
         if takes == leaves:
             continue
         half = first if takes else last
-        position = order.index(half)
-        around = order[:position][::-1] if takes else order[position + 1 :]
+        around = flow.before(half) if takes else flow.after(half)
         others = (s for s in around if isinstance(s, Event) and _pair(s) == key)
         partner = next((s for s in others if not exclusive(s.site, half.site)), None)
         if partner and (partner.api.kind in _OPENERS) == takes and fusing.outside(partner):

@@ -67,12 +67,15 @@ def _paths(side: WaitSide) -> set[str]:
 def _reaching(waits: list[WaitSide], path: str) -> list[WaitSide]:
     """The waits that have a side in the file, and those that share a set with them."""
     found = [wait for wait in waits if path in _paths(wait)]
-    rest = [wait for wait in waits if wait not in found]
+    by_set: dict[ir.Node, list[WaitSide]] = {}
+    for wait in waits:
+        for pair in wait.pairing.pairs:
+            by_set.setdefault(pair.site.node, []).append(wait)
+    seen = set(found)
     for wait in found:
-        sets = {pair.site.node for pair in wait.pairing.pairs}
-        joined = [w for w in rest if any(pair.site.node in sets for pair in w.pairing.pairs)]
-        rest = [other for other in rest if other not in joined]
-        found += joined
+        sharing = (w for pair in wait.pairing.pairs for w in by_set.pop(pair.site.node, ()))
+        found += (joined := [other for other in dict.fromkeys(sharing) if other not in seen])
+        seen.update(joined)
     return found
 
 

@@ -55,7 +55,7 @@ def _of_hardware_queue(wait: Wait) -> Evidence | None:
         return None
     if polled.ring_index and (test := _owner_bit_test(wait, polled.ring_index)):
         return Evidence("nic", "owner-bit", *test)
-    later = wait.flow.order[wait.flow.order.index(wait.step) :]
+    later = wait.flow.starting_at(wait.step)
     writes = [
         (step, found)
         for step in later

@@ -49,6 +49,7 @@ inline void wait_flag(pipe_t from, pipe_t to, int) { host::Record("hwait %s %s",
 inline int64_t get_subblockdim() { return host::IsMix() && !host::IsCube() ? 2 : 1; }
 inline int64_t get_subblockid() { return host::Block() % get_subblockdim(); }
 inline int64_t get_block_idx() { return host::Block() / get_subblockdim(); }
+int64_t get_acc_val();  // only for kernels that are compiled and not run
 inline int64_t get_block_num() { return host::Blocks(); }
 template <class... A> void dcci(const volatile void *address, A...) { host::Flush(address); }
 template <class... A> void dsb(A...) {}

@@ -167,6 +167,7 @@ template <class T> void ReduceSum(const LocalTensor<T> &to, const LocalTensor<T>
     for (int i = 0; i < count; ++i) total += from(i);
     to(0) = total;
 }
+template <class T> T GetAccVal();  // only for kernels that are compiled and not run
 struct SumParams {
     uint32_t outter, inner, n;
 };

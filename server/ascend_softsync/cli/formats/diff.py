@@ -2,11 +2,13 @@
 
 import os
 import re
-from difflib import diff_bytes, unified_diff
+from collections.abc import Iterator
 
 from ascend_softsync.cli.console import Console, harmless
+from ascend_softsync.source.differences import changed_lines
 from ascend_softsync.source.encoding import UTF8, Encoding, encode
 
+_CONTEXT = 3  # unchanged lines on each side of a change
 _LINE = re.compile(rb"[^\n]*\n|[^\n]+")
 _NEEDS_QUOTES = re.compile(rb'[\x00-\x1f"\\\x7f]')
 _STYLES = {"+": "added", "-": "removed", "@": "note"}
@@ -21,13 +23,13 @@ def write(console: Console, name: str, old: bytes | None, new: bytes, encoding: 
     # No patch can hold UTF-16.
     if for_eyes or encoding.codec.startswith("utf-16"):
         encoding = UTF8
-    lines = diff_bytes(
-        unified_diff,
-        _LINE.findall(b"" if old is None else encode(old, encoding)),
-        _LINE.findall(encode(new, encoding)),
-        b"/dev/null" if old is None else _header(f"a/{name}"),
-        _header(f"b/{name}") if new else b"/dev/null",
-    )
+    before = _LINE.findall(b"" if old is None else encode(old, encoding))
+    lines = list(_hunks(before, _LINE.findall(encode(new, encoding))))
+    if lines:
+        lines[:0] = [
+            b"--- %s\n" % (b"/dev/null" if old is None else _header(f"a/{name}")),
+            b"+++ %s\n" % (_header(f"b/{name}") if new else b"/dev/null"),
+        ]
     patch = b"".join(
         line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
         for line in lines
@@ -39,6 +41,32 @@ def write(console: Console, name: str, old: bytes | None, new: bytes, encoding: 
         shown = "\t".join(map(harmless, line.removesuffix("\r").split("\t")))
         style = _STYLES.get(line[:1])
         console.line(console.paint(shown, style) if style else shown)
+
+
+def _hunks(before: list[bytes], after: list[bytes]) -> Iterator[bytes]:
+    groups: list[list[tuple[range, range]]] = []
+    for gone, come in changed_lines(before, after):
+        if not groups or gone.start - groups[-1][-1][0].stop > 2 * _CONTEXT:
+            groups.append([])
+        groups[-1].append((gone, come))
+    for group in groups:
+        first, last = group[0], group[-1]
+        lead, tail = min(first[0].start, _CONTEXT), min(len(before) - last[0].stop, _CONTEXT)
+        old, new = (range(first[n].start - lead, last[n].stop + tail) for n in (0, 1))
+        yield b"@@ -%s +%s @@\n" % (_extent(old), _extent(new))
+        done = old.start
+        for gone, come in group:
+            yield from (b" " + line for line in before[done : gone.start])
+            yield from (b"-" + before[at] for at in gone)
+            yield from (b"+" + after[at] for at in come)
+            done = gone.stop
+        yield from (b" " + line for line in before[done : old.stop])
+
+
+def _extent(lines: range) -> bytes:
+    """Counted from 1. An empty range is named by the line in front of it."""
+    first = lines.start + bool(lines)
+    return b"%d" % first if len(lines) == 1 else b"%d,%d" % (first, len(lines))
 
 
 def _header(name: str) -> bytes:

@@ -35,8 +35,8 @@ def core_names(context: Context, function: ir.Function) -> CoreNames:
 
 def _has_ascend_c(context: Context, function: ir.Function) -> bool:
     """Whether the file includes Ascend C ahead of the function, or could not compile without it."""
-    data = context.program.text(function.path).data[: function.end]
+    data = context.program.text(function.path).data
     return any(
         not _COMMENT.search(data, data.rfind(b"\n", 0, use.start()) + 1, use.start())
-        for use in _USE.finditer(data)
+        for use in _USE.finditer(data, 0, function.end)
     )

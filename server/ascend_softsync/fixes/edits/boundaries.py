@@ -1,7 +1,10 @@
 """Where a statement really begins, and whether macros let anything be put around it."""
 
 import re
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from ascend_softsync import ir
 from ascend_softsync.fixes.edits.expansion import Expander, closing
@@ -28,7 +31,11 @@ class Boundaries:
     def parent(self, node: ir.Node) -> ir.Node | None:
         if node not in (parents := _parents(self.function.body.block)):
             raise ValueError(f"the statement is not in the body of {self.function.name}")
-        return parents[node]
+        return parents[node].node
+
+    def in_order(self, siblings: Iterable[ir.Node]) -> list[ir.Node]:
+        parents = _parents(self.function.body.block)
+        return sorted(siblings, key=lambda node: parents[node].position)
 
     def start(self, node: ir.Node) -> int:
         return self.function.start + node.start
@@ -105,12 +112,12 @@ class Boundaries:
     def _call_before(self, offset: int) -> tuple[int, int] | None:
         """The `NAME` or `NAME(...)` that ends just before the offset."""
         code, floor = self.code, self.start(self.function.body.block)
-        end = at = floor + len(code[floor:offset].rstrip())
+        end = at = _end_of_text(code, floor, offset)
         if code[at - 1 : at] == b")":
             depth = 0
             while at > floor and (depth := depth + (code[at - 1] == 41) - (code[at - 1] == 40)):
                 at -= 1
-            at = floor + len(code[floor : at - 1].rstrip())
+            at = _end_of_text(code, floor, at - 1)
         name = _NAME.match(code[max(floor, at - _LONGEST_NAME) : at][::-1])
         return (at - name.end(), end) if name and name[0] else None
 
@@ -133,12 +140,18 @@ class Boundaries:
         return layout.compiled_together(turns[-1].end, start)
 
 
+class _Parent(NamedTuple):
+    node: ir.Node | None
+    position: int  # of the child among its parts
+
+
 @lru_cache(maxsize=32)  # every fix in a function asks
-def _parents(block: ir.Block) -> dict[ir.Node, ir.Node | None]:
-    found: dict[ir.Node, ir.Node | None] = {block: None}
+def _parents(block: ir.Block) -> dict[ir.Node, _Parent]:
+    found: dict[ir.Node, _Parent] = {block: _Parent(None, 0)}
     for node in ir.walk(block):
-        for part in parts(node):
-            found.setdefault(part, node)  # an initialiser belongs to the declaration
+        for position, part in enumerate(parts(node)):
+            # An initialiser belongs to the declaration.
+            found.setdefault(part, _Parent(node, position))
     return found
 
 
@@ -146,6 +159,21 @@ def parts(node: ir.Node) -> list[ir.Node]:
     """The children, with each variable's initialiser, which lies outside the variable's span."""
     found = [child for child in ir.children(node) if child]
     return found + [c.value for c in found if isinstance(c, ir.Variable) and c.value]
+
+
+def parts_near(node: ir.Node, offset: int) -> Sequence[ir.Node]:
+    """Of a block's statements, only those that hold the offset and the next. Else all parts."""
+    if not isinstance(node, ir.Block):
+        return parts(node)
+    first = bisect_right(node.statements, offset, key=lambda stmt: stmt.end)
+    last = bisect_right(node.statements, offset, first, key=lambda stmt: stmt.start)
+    return node.statements[first : last + 1]
+
+
+def _end_of_text(code: bytes, start: int, end: int) -> int:
+    while end > start and code[end - 1 : end].isspace():
+        end -= 1
+    return max(start, end)
 
 
 def _word(code: bytes, offset: int) -> str:

@@ -15,7 +15,7 @@ from typing import Literal
 
 from ascend_softsync import ir
 from ascend_softsync.diagnostics.model import Edit
-from ascend_softsync.fixes.edits.boundaries import Boundaries, parts
+from ascend_softsync.fixes.edits.boundaries import Boundaries, parts_near
 from ascend_softsync.fixes.edits.directives import PREFIX
 from ascend_softsync.fixes.edits.layout import BRACES_ADDED, LINE_SPLIT, NOTE
 from ascend_softsync.source.location import Span
@@ -72,9 +72,10 @@ class Insertions:
         self._comments = dict(comments)
         self._gaps.clear()
         self._texts.clear()
-        touched: set[ir.Node] = set()
+        touched: dict[ir.Node | None, set[ir.Node]] = {}  # by their parents
         for stmt, _ in self._lines:
-            touched.update((stmt, *self._ancestors(stmt)))
+            for node in (stmt, *self._ancestors(stmt)):
+                touched.setdefault(self.boundaries.parent(node), set()).add(node)
         if touched:
             self._visit(self.function.body.block, touched)
         for right, gap in self._gaps.items():
@@ -82,7 +83,7 @@ class Insertions:
         path = self.function.path
         return [Edit(Span(path, at, at), text) for at, text in sorted(self._texts.items()) if text]
 
-    def _visit(self, node: ir.Node, touched: set[ir.Node]) -> None:
+    def _visit(self, node: ir.Node, touched: dict[ir.Node | None, set[ir.Node]]) -> None:
         """Writes in the order of the text, so that insertions at one offset come out right."""
         end = self.boundaries.end(node)
         if node in self._braced:
@@ -93,9 +94,8 @@ class Insertions:
             self._spread(node)
         if isinstance(node, ir.Block) and node.braced:
             self._tail(self.boundaries.opening_brace(node) + 1, self._typeset(node, "inside"))
-        for child in parts(node):
-            if child in touched:
-                self._visit(child, touched)
+        for child in self.boundaries.in_order(touched.get(node, ())):
+            self._visit(child, touched)
         self._head(end - 1, self._typeset(node, "last"), with_comments=False)
         self._tail(end, self._typeset(node, "after"))
         if node in self._braced:
@@ -195,7 +195,7 @@ class Insertions:
         holder: ir.Node = self.function.body.block
         node: ir.Node | None = holder
         while node is not None and holder.start != at:
-            inside = (n for n in parts(node) if at < n.end)
+            inside = (n for n in parts_near(node, at) if at < n.end)
             node = min(inside, key=lambda n: n.start, default=None)
             if node is not None and node.start > at:
                 is_led = isinstance(node, ir.Stmt) and self.boundaries.lead(node) == offset

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ascend_softsync import ir
 from ascend_softsync.diagnostics.model import Edit
-from ascend_softsync.fixes.edits.boundaries import parts
+from ascend_softsync.fixes.edits.boundaries import parts_near
 from ascend_softsync.fixes.edits.expansion import Expander, closing
 from ascend_softsync.fixes.edits.layout import CannotPlace, Layout, layout_of
 from ascend_softsync.messages import message
@@ -56,7 +56,7 @@ def _region(function: ir.Function, edit: Edit) -> tuple[int, int]:
         braces = function.source[inner.start : inner.start + 1] == b"{"
         if isinstance(inner, ir.Block) and inner.braced and braces:
             block = inner
-        inner = next((n for n in parts(inner) if n.start < start and end < n.end), None)
+        inner = next((n for n in parts_near(inner, start) if n.start < start and end < n.end), None)
     statements = block.statements
     first = bisect_left(statements, start, key=lambda stmt: stmt.end) - 1
     last = bisect_right(statements, end, key=lambda stmt: stmt.start) + 1

@@ -9,7 +9,7 @@ from ascend_softsync.dataflow.effects import Access, Event, Invoke, walk
 from ascend_softsync.dataflow.symbolic import ONE
 from ascend_softsync.fixes.edits.placement import CannotPlace
 from ascend_softsync.fixes.plan import DRAIN, END, START, Plan, macro
-from ascend_softsync.fixes.points import Point, SetPoint, WaitPoint, steps_from
+from ascend_softsync.fixes.points import Point, SetPoint, WaitPoint
 from ascend_softsync.fixes.safety import pending_copies
 from ascend_softsync.messages import message
 from ascend_softsync.semantic.context import Context
@@ -117,7 +117,7 @@ def _with_library_drain(point: SetPoint, lines: Sequence[str]) -> Sequence[str]:
 def closing(point: Point) -> ir.Stmt:
     """The statement that ends the scope that the point is in already."""
     fusing, site = fusing_of(point.context, point.function), point.site
-    for step in steps_from(point.context, point.flow, point.step):
+    for step in point.flow.starting_at(point.step):
         if isinstance(step, Event) and step.api.kind == "scope-end":
             outer = step.site.chain()[-1]
             if (
@@ -141,7 +141,7 @@ def _with_flush(point: SetPoint) -> ir.Stmt:
     following = _next_statements(point.context, point.function).get(statement)
     if not isinstance(following, ir.Evaluate):
         return statement
-    later = steps_from(point.context, point.flow, point.step)
+    later = point.flow.starting_at(point.step)
     near = takewhile(lambda s: s.site.chain()[-1].statement in (statement, following), later)
     inside = [
         s

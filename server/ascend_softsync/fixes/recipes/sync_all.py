@@ -107,6 +107,5 @@ def _other_launch(step: Invoke, ours: Invoke) -> bool:
 
 
 def is_reported(flow: Flow, sync: Event) -> bool:
-    later = flow.order[flow.order.index(sync) + 1 :]
-    following = next((step for step in later if isinstance(step, Report | Event)), None)
+    following = next((step for step in flow.after(sync) if isinstance(step, Report | Event)), None)
     return isinstance(following, Report) and following.record == "core-barrier"

@@ -177,8 +177,8 @@ def is_stable(values: Iterable[Value], steps: Iterable[Step]) -> bool:
 
 
 def between(context: Context, first: Step, last: Step) -> list[Step]:
-    order = flow_of(context, shown(first).function).order
-    return order[order.index(first) + 1 : order.index(last)]
+    flow = flow_of(context, shown(first).function)
+    return flow.order[flow.positions[first] + 1 : flow.positions[last]]
 
 
 def require_same_meaning(context: Context, report: Report, passed: list[Step]) -> None:

@@ -9,7 +9,7 @@ from ascend_softsync import ir
 from ascend_softsync.alias.call_graph import calls_to
 from ascend_softsync.dataflow.effects import Access, Event, Flow, Invoke, Step, exclusive
 from ascend_softsync.dataflow.interpreter import flow_of
-from ascend_softsync.fixes.points import Point, positions, steps_from
+from ascend_softsync.fixes.points import Point
 from ascend_softsync.semantic.context import Context
 from ascend_softsync.semantic.queries import memoised
 
@@ -27,7 +27,7 @@ _DEEPEST_CALLER = 3
 
 def _earlier(context: Context, flow: Flow, step: Step) -> Iterator[Step]:
     """The copies, drains and opaque calls that may run before the step, latest first."""
-    relevant, order = _copies_and_drains(context, flow.function), positions(context, flow.function)
+    relevant, order = _copies_and_drains(context, flow.function), flow.positions
     end = bisect_left(relevant, order[step], key=order.__getitem__)
     before = (relevant[position] for position in reversed(range(end)))
     return (other for other in before if not exclusive(other.site, step.site))
@@ -83,7 +83,7 @@ def _in_flight(
 def _drained_in_its_arm(
     context: Context, flow: Flow, copy: Access, end: Step, pipe: str, into: str
 ) -> bool:
-    between = takewhile(lambda step: step is not end, steps_from(context, flow, copy))
+    between = takewhile(lambda step: step is not end, flow.starting_at(copy))
     return any(
         _drains(step, pipe, into) and all(guard in copy.site.guards for guard in step.site.guards)
         for step in between

@@ -27,7 +27,6 @@ from ascend_softsync.sync.bugs.executions import (
     is_opaque,
     of_uses,
     of_wait,
-    positions,
 )
 from ascend_softsync.sync.bugs.model import Arguments, Bug
 from ascend_softsync.sync.protocols.grouping import WaitSide, flag_name
@@ -97,13 +96,12 @@ def _stays_in_cache(context: Context, pair: Pair) -> bool:
 
 
 def _flushed_after(context: Context, flow: Flow, step: Step, address: Sum) -> bool:
-    site, position = step.site, positions(context, flow.function)
-    later = flow.order[position[step] + 1 :]
+    site, position = step.site, flow.positions
     # The next iteration of a loop around the set comes later too.
     again = flow.order[position[site.loops[0]] : position[step]] if site.loops else []
     return any(
         _may_flush(context, other, address, site)
-        for other in chain(later, again)
+        for other in chain(flow.after(step), again)
         if not exclusive(site, other.site) and not _on_fewer_cores(context, other.site, site)
     )
 

@@ -123,7 +123,7 @@ class Execution:
     def neighbours(self, later: bool) -> Iterator[Execution]:
         """The steps that may run soon after this one, or shortly before it, nearest first."""
         for level, (flow, step) in enumerate(self.levels):
-            at = positions(self.context, flow.function)[step]
+            at = flow.positions[step]
             inside = sum(1 for _ in walk(inner(step)))
             start = at + inside + 1 if later else max(at - NEAR_STEPS, 0)
             steps = flow.order[start : start + NEAR_STEPS] if later else flow.order[start:at][::-1]
@@ -213,14 +213,8 @@ def of_uses(
 
 
 def jumps_before(context: Context, flow: Flow, step: Step) -> Iterator[Jump]:
-    position = positions(context, flow.function)
+    position = flow.positions
     return (jump for jump in _jumps(context, flow.function) if position[jump] < position[step])
-
-
-@memoised
-def positions(context: Context, function: ir.Function) -> dict[Step, int]:
-    """Where each step stands in the order of the function's flow."""
-    return {step: at for at, step in enumerate(flow_of(context, function).order)}
 
 
 @memoised

@@ -9,7 +9,7 @@ from ascend_softsync.dataflow.effects import Access, Step, exclusive
 from ascend_softsync.dataflow.symbolic import PARAMETER
 from ascend_softsync.semantic.context import Context
 from ascend_softsync.sync.bugs.awaited import Awaited, awaited
-from ascend_softsync.sync.bugs.executions import Execution, positions
+from ascend_softsync.sync.bugs.executions import Execution
 from ascend_softsync.sync.bugs.model import Arguments, Bug
 from ascend_softsync.sync.protocols.grouping import WaitSide, flag_name
 from ascend_softsync.sync.sets.resets import written_value
@@ -57,7 +57,7 @@ def _clear_after(waiter: Execution, poll: Use) -> Use | None:
     """The only write to the polled memory up to the next wait, if it is of a zero."""
     context, (flow, step) = waiter.context, waiter.levels[-1]
     finder = finder_of(context, flow.function)
-    later = flow.order[positions(context, flow.function)[step] + 1 :]
+    later = flow.after(step)
     outside = (s for s in later if not _inside(s, step) and not exclusive(step.site, s.site))
     writes = [
         use

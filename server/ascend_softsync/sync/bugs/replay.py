@@ -194,7 +194,7 @@ def cases(context: Context, side: WaitSide) -> Iterator[Case]:
     pairing, nodes = side.pairing, _near_nodes(side)
     if not pairing.complete or not nodes or not (wanted := awaited(pairing.wait)):
         return
-    if len({use.access for use in pairing.same_root if not use.open}) > _MOST_WRITES:
+    if _has_too_many_writes(pairing.same_root):
         return
     waiters = _placed(context, pairing.polls, pairing.wait.step)
     near = _placed(context, (use for use in pairing.same_root if use.access.site.node in nodes))
@@ -208,6 +208,17 @@ def cases(context: Context, side: WaitSide) -> Iterator[Case]:
         )
         if case.sets and not dead:
             yield case
+
+
+def _has_too_many_writes(uses: Iterable[Use]) -> bool:
+    """It stops counting at the limit, since each wait on one buffer asks."""
+    seen = set()
+    for use in uses:
+        if not use.open:
+            seen.add(use.access)
+            if len(seen) > _MOST_WRITES:
+                return True
+    return False
 
 
 def _near_nodes(side: WaitSide) -> set[ir.Node]:

@@ -80,7 +80,7 @@ def _calls_of(context: Context, steps: list[tuple[Flow, Step]]) -> list[tuple[Fl
 
 
 def _goes_straight_on(flow: Flow, arrive: Step, wait: Step, scope: Scope) -> bool:
-    first, second = flow.order.index(arrive), flow.order.index(wait)
+    first, second = flow.positions[arrive], flow.positions[wait]
     if first >= second or not _same_paths(arrive.site, wait.site, scope):
         return False
     # Inside a helper too, nothing may follow the set or come before the poll.

@@ -121,16 +121,16 @@ def _is_news(test: Value) -> bool:
 
 def _is_for_callers(context: Context, function: ir.Function, fault: Fault) -> bool:
     """A bare wrapper is, and so is whatever a caller is seen to complete."""
-    order, fusing = flow_of(context, function).order, fusing_of(context, function)
+    flow, fusing = flow_of(context, function), fusing_of(context, function)
     if isinstance(fault, Leak):
         node = fault.start.site.node
-        later = order[order.index(fault.start) :]
+        later = flow.starting_at(fault.start)
         if not fault.ends and not any(isinstance(step, Access) for step in later):
             return True
 
         own = {end.site.node for end in fusing.ending}
         return _some_caller(context, function, partial(_ends_it, context, node, own), 0)
-    earlier = order[: order.index(fault.end)]
+    earlier = flow.before(fault.end)
     if not any(isinstance(step, Access) or any(fusing.before[step]) for step in earlier):
         return fault.always
     return fault.always and _some_caller(

@@ -110,7 +110,7 @@ def is_drain(report: Report) -> bool:
 def unclaimed_after(context: Context, flow: Flow, write: Step, records: tuple[str, ...]) -> bool:
     """Whether such a report comes at any distance after a write, and belongs to no later one."""
     pending: list[Report] = []
-    for later in flow.order[: flow.order.index(write) : -1]:
+    for later in flow.order[: flow.positions[write] : -1]:
         if isinstance(later, Report) and later.record in records and not is_drain(later):
             pending += [later] * (not exclusive(write.site, later.site))
         elif pending and isinstance(later, Access) and _is_scoped_write(context, flow, later):
@@ -134,7 +134,7 @@ def following(context: Context, flow: Flow, step: Step, records: tuple[str, ...]
         if not (isinstance(before, Event) and before.api.kind == "sync-all")  # its echo
     ]
     scopes = {start for path in fusing.before.get(step, ()) for start in path}
-    for later in flow.order[flow.order.index(step) + 1 + len(inside) :]:
+    for later in flow.starting_at(step, 1 + len(inside)):
         if not isinstance(later, Report | Event | Access) and not finder.wait(later):
             continue
         if exclusive(step.site, later.site):

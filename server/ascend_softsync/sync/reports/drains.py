@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from ascend_softsync import ir
 from ascend_softsync.dataflow.effects import Access, Event, Invoke, Report, Step, Unseen, exclusive
@@ -32,15 +33,16 @@ class Undrained:
 @memoised
 def undrained_in(context: Context, function: ir.Function) -> list[Undrained]:
     """One for each payload, at the first report that misses it."""
-    order, fusing = flow_of(context, function).order, fusing_of(context, function)
+    flow, fusing = flow_of(context, function), fusing_of(context, function)
     found: dict[Access, Undrained] = {}
     has_copied = False
-    for position, step in enumerate(order):
+    for step in flow.order:
         has_copied |= isinstance(step, Access) and is_in_flight(step)
         if not has_copied:
             continue
         if isinstance(step, Report | Access) and _publishes(step) and fusing.outside(step):
-            earlier = (s for s in order[position::-1] if not exclusive(s.site, step.site))
+            so_far = chain([step], flow.before(step))
+            earlier = (s for s in so_far if not exclusive(s.site, step.site))
             one = _look_back(context, function, step, earlier)
             if one and meet_here(one.payload, step):
                 found.setdefault(one.payload, one)

@@ -1,5 +1,6 @@
 """Which writes a wait is waiting for."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ascend_softsync import ir
@@ -39,9 +40,9 @@ class Pairing:
     indices: list[overlap.WriteIndex] = field(default_factory=list)  # of all that was searched
 
     @property
-    def same_root(self) -> list[Use]:
+    def same_root(self) -> Iterator[Use]:
         """Every write to the buffer that the flag lies in, wherever in it."""
-        return [write for index in self.indices for write in index.writes]
+        return (write for index in self.indices for write in index.writes)
 
 
 @memoised
