@@ -54,7 +54,9 @@ def _once_per_edit(
         context.memo.depend_on(ANY_TEXT)
         return compute(context, _without_library_pairs(protocol))
 
-    return context.memo.get((compute, *(wait.site.location() for wait in protocol.waits)), anew)
+    # A frozenset keeps its hash, which each query on the way asks for.
+    waits = frozenset(wait.site.location() for wait in protocol.waits)
+    return context.memo.get((compute, waits), anew)
 
 
 def _drafts(context: Context, protocol: Protocol) -> tuple[list[Draft], tuple[Message, ...]]:

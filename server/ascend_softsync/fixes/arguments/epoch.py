@@ -93,8 +93,13 @@ class Epochs:
         return epoch, guard and self._unless_zero_is_set(guard)
 
     def await_other_keys(self, one: WaitPoint, other: WaitPoint) -> bool:
-        keys = keys_of([one, other], self._epoch_at if self.kind == "value" else lambda _: None)
-        return keys is not None and unique_keys.are_unique(keys)
+        ours, theirs = self._awaited_keys[one], self._awaited_keys[other]
+        return ours is not None and theirs is not None and unique_keys.are_unique(ours + theirs)
+
+    @cached_property
+    def _awaited_keys(self) -> dict[WaitPoint, list[unique_keys.Key] | None]:
+        epoch = self._epoch_at if self.kind == "value" else lambda _: None
+        return {point: keys_of([point], epoch) for point in self._waits}
 
     def of_value(self, speller: Speller, value: Value) -> str:
         return self._narrowed(speller.text(value), value)

@@ -60,7 +60,8 @@ def only_core(point: Point) -> Value | None:
 
 def of_wait(plan: Plan, point: WaitPoint, speller: Speller, sets: Sequence[SetPoint]) -> str:
     """From a guard on the sets, or else from the awaited value or the polled slot."""
-    mine = [one for one in sets if any(pair in point.side.pairing.pairs for pair in one.pairs)]
+    pairs = set(point.side.pairing.pairs)
+    mine = [one for one in sets if not pairs.isdisjoint(one.pairs)]
     guards = [guard for one in mine if (guard := only_core(one))]
     if not guards or len(guards) < len(mine) or len({guard.sum for guard in guards}) > 1:
         return _of_turn(point, speller, mine) or of_slot(point, speller)

@@ -77,7 +77,7 @@ class CoreFlags:
             address = self.ends.unknown_address()
         if not self._index_names_each_wait:
             return [f"{report(address, plan.todo('consumer'))};"]
-        consumers = {_constant_core(wait) for wait in self.waits}
+        consumers = set(self._constant_cores.values())
         if len(consumers) == 1 and (consumer := consumers.pop()) is not None and not pitch:
             return [f"{report(address, str(consumer))};"]
         blocks = core_names(plan.context, point.function).blocks
@@ -155,12 +155,13 @@ class CoreFlags:
         return self._report(point, speller, ended, f"{start} + {SLOT_INDEX} * {stride}", setter)
 
     def _producer(self, point: WaitPoint, speller: Speller) -> str:
-        if self._producers_kind() is None:
+        if self._producers_kind is None:
             return ""
         return self.plan.field(
             "producer", partial(producer.of_wait, self.plan, point, speller, self.sets)
         )
 
+    @cached_property
     def _producers_kind(self) -> str | None:
         kinds = {core_kind(one, one.step) for one in self.sets}
         return kinds.pop() if len(kinds) == 1 and self.protocol.scope == "core" else None
@@ -171,7 +172,7 @@ class CoreFlags:
         return (
             self.plan.mix is None
             and setter == "0"
-            and self._producers_kind() == core_kind(point, point.access) == "aiv"
+            and self._producers_kind == core_kind(point, point.access) == "aiv"
             and not any(SUB_BLOCK in test.atoms(CORE) for test in tests)
         )
 
@@ -192,7 +193,7 @@ class CoreFlags:
         event = macro("EVENT_ID", address or self._address(speller, point.access), epoch, consumer)
         if self._is_first_vector_core(point, setter):
             peer = setter
-        elif kind := self._producers_kind():
+        elif kind := self._producers_kind:
             peer = macro(f"{kind.upper()}_SLOT", setter)
         else:
             peer = plan.todo("producer-slot" if plan.mix is not None else "producer-kind")
@@ -203,6 +204,12 @@ class CoreFlags:
         if summed or self.epochs.has_many_adders:
             return report
         return initial_value.guarded(plan, point, speller, report)
+
+    @cached_property
+    def _constant_cores(self) -> dict[WaitPoint, Number | None]:
+        """For each wait, the one core that runs it."""
+        guards = {point: only_core(point) for point in self.waits}
+        return {point: only.sum.constant if only else None for point, only in guards.items()}
 
     @cached_property
     def _index_names_each_wait(self) -> bool:
@@ -221,13 +228,8 @@ class CoreFlags:
         )
 
     def _take_other_sets(self, point: WaitPoint, other: WaitPoint) -> bool:
-        cores = _constant_core(point), _constant_core(other)
+        cores = self._constant_cores[point], self._constant_cores[other]
         if None not in cores and cores[0] != cores[1]:
             return True
         apart = other.flow is point.flow and exclusive(point.step.site, other.step.site)
         return apart or self.epochs.await_other_keys(point, other)
-
-
-def _constant_core(point: WaitPoint) -> Number | None:
-    only = only_core(point)
-    return only.sum.constant if only else None
