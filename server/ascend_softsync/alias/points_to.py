@@ -135,11 +135,8 @@ def _bindings(context: Context, field: Atom, _traits: int) -> list[Binding]:
             if own and cls in context.symbols.lineage(own)
             else None
         )
-        values = (
-            [inherited]
-            if inherited
-            else [value for bound, value in flow.bindings if _plain(bound) == field]
-        )
+        stored = ((bound, value) for bound, value in flow.bindings if bound.kind == "field")
+        values = [inherited] if inherited else [v for bound, v in stored if _plain(bound) == field]
         found += [Binding(flow, value) for value in values]
     return found
 
