@@ -30,6 +30,8 @@ def test_the_findings_are_the_same_without_the_prefilter(name, tmp_path, monkeyp
         'for (uint32_t i{0}; i != Count(); i += step) Log("while (1)");',
         "for (int i = 1; i + STEP <= (tail ? n : n - 1); i *= 2) Work(i);",
         "for (int i = 0; i < n; i = i + static_cast<int>(blockDim.x) * this->rows) Work(i);",
+        "for (int i = GetBlockIdx(), k = 0; i < n; ++k, i += AscendC::GetBlockNum()) Work(i);",
+        "#define ONCE(x) do { x; \\\n} while ( 0 )\n// Go on\n// while (ready)",
         "for (auto &tile : tiles) { tile.Clear(); } return;",
         "do { Work(); } while (0);",
     ],

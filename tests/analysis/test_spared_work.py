@@ -5,7 +5,7 @@ import pytest
 from ascend_softsync.alias.call_graph import calls_to, naming_member
 from ascend_softsync.dataflow.interpreter import Interpreter
 from ascend_softsync.sync.waits.detect import suspects
-from tests.analysis.kernels import opened
+from tests.analysis.kernels import check, opened
 
 CLASSES = """
 struct Base { __aicore__ inline void Init(GM_ADDR a) {} };
@@ -38,7 +38,7 @@ def evaluated(monkeypatch):
         ("Init", "(GM_ADDR a) { Other one; { Ring one(a); one.Init(a); } }", True),
         ("Init", "(GM_ADDR a) { Ring one(a); Base &same = one; same.Init(a); }", True),
         ("Init", "(GM_ADDR a) { Ring one(a); Base *same = &one; same->Init(a); }", True),
-        ("Ring", "(const Ring &given) { Work(given); }", False),
+        ("Init", "() { { using T = Ring; T t(0); t.Init(0); } { using T = Other; } }", True),
         ("Ring", "(GM_ADDR a) { Ring one(a); }", True),
     ],
 )
@@ -71,8 +71,14 @@ def test_a_template_that_takes_a_standard_container_is_the_hosts(given, count, t
     assert len(suspects(workspace.analysis(path), path)) == count
 
 
-def test_the_search_for_an_enums_name_ends_at_the_enum(tmp_path):
-    (tmp_path / "modes.h").write_text("enum class Mode : uint8_t { ON };")
-    (tmp_path / "main.cpp").write_text('#include "user.h"\nnamespace other { struct Mode {}; }')
-    workspace, path = opened(tmp_path, '#include "modes.h"', "user.h")
-    assert workspace.analysis(path).symbols.class_named(path, "Mode") is None
+@pytest.mark.parametrize("entry", ["", "__global__ __aicore__ void other() {}"])
+def test_a_flush_in_a_file_that_is_compiled_apart_counts(entry, tmp_path):
+    (tmp_path / "cache.h").write_text("struct Cache { __aicore__ void Refresh(GM_ADDR p); };")
+    (tmp_path / "cache.cpp").write_text(
+        f'#include "cache.h"\n__aicore__ void Cache::Refresh(GM_ADDR p) {{ dcci(p, 0); }}\n{entry}'
+    )
+    code = """#include "cache.h"
+    __aicore__ void Wait(Cache &cache, GM_ADDR flag) {
+        for (int at = 0; at < 8;) { cache.Refresh(flag + at); if (flag[at] == 1) at += 1; }
+    }"""
+    assert [found.rule for found in check(tmp_path, code).diagnostics] == ["unreported-wait"]

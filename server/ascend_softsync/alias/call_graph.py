@@ -96,13 +96,10 @@ def calls_to(context: Context, function: ir.Function) -> Callers:
 
 
 def _may_call(context: Context, caller: ir.Function, callee: ir.Function) -> bool:
-    """Judged without the caller's flow. Many classes have an `Init`, and a type is no call."""
+    """Judged without the caller's flow. Many classes have an `Init`."""
     name = callee.name
-    if not name.isidentifier() or context.symbols.class_of(callee) is None:
+    if not name.isidentifier() or name == callee.owner or not context.symbols.class_of(callee):
         return True
-    if name == callee.owner:
-        context.memo.depend_on(caller)
-        return name.encode() in caller.source[len(syntax.head_of(caller)) :]
     meant = _methods_meant(context, caller, name)
     return meant is None or any(callee in definitions(context, method) for method in meant)
 

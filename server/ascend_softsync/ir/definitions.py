@@ -133,7 +133,6 @@ class Outline:
     classes: list[Class] = field(default_factory=list)
     constants: dict[str, Variable] = field(default_factory=dict)  # globals and enumerators
     aliases: dict[str, Type] = field(default_factory=dict)
-    enums: set[str] = field(default_factory=set)  # their names, so that a search for one ends here
     macros: list[Macro] = field(default_factory=list)  # one that is a number is a constant too
     includes: list[Include] = field(default_factory=list)
     damage: list[tuple[int, int]] = field(default_factory=list)  # unparsed text outside functions
@@ -156,8 +155,7 @@ class Names:
         self._pasted = [f for f in pasted if len(f.name.replace("*", "")) >= 3]
         self.owned: dict[str, list[Function]] = {}  # by owner; free functions have the empty one
         self.classes: dict[str, list[Class]] = {}
-        self._others = {*outline.constants, *outline.aliases, *outline.enums}
-        self._others.update(macro.name for macro in outline.macros)
+        self._others = {*outline.constants, *outline.aliases, *(m.name for m in outline.macros)}
         for function in outline.functions:
             self._functions.setdefault(function.name, []).append(function)
             self.owned.setdefault(function.owner, []).append(function)

@@ -171,8 +171,7 @@ class Index:
             return
         self.waiting.discard(path)
         self.unreadable.pop(path, None)
-        new = self._store.facts(path, self._user_waits, classify=True, waited=old.may_wait)
-        self.learn(path, new)
+        new = self.facts(path)
         if new.includes != old.includes:
             self._relink([path])
         if new._replace(stamp=old.stamp, may_matter=old.may_matter, fault=old.fault) != old:

@@ -173,6 +173,10 @@ class Project:
         """Nearest first, starting with `path`."""
         return self._related(path).paths
 
+    def neighbours(self, path: str) -> Sequence[str]:
+        index = self.index
+        return sorted(f for f in index.above(self.relatives(path)) if not index.includers([f]))
+
     def relatives_of_all(self, paths: Sequence[str]) -> list[str]:
         """The union of their relatives, in time that is linear in the project."""
         self.require_index()

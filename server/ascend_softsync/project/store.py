@@ -59,13 +59,8 @@ class Store:
             self._text_bytes -= len(self._texts.popitem(last=False)[1].data)
         return text
 
-    def facts(
-        self, path: str, user_waits: tuple[bytes, ...], *, classify: bool, waited: bool = False
-    ) -> Facts:
-        """Reads the file each time, and keeps nothing.
-
-        A buffer that `waited` before its edit is taken to wait still, which spares each key a scan.
-        """
+    def facts(self, path: str, user_waits: tuple[bytes, ...], *, classify: bool) -> Facts:
+        """Reads the file each time, and keeps nothing."""
         try:
             data, stamp = (self.buffers[path].data, None) if path in self.buffers else _load(path)
         except UserError as error:
@@ -77,7 +72,7 @@ class Store:
         configured = any(name in data for name in user_waits)
         if not (configured or prefilter.is_device_code(data)):
             return facts
-        may_wait = configured or (waited and not stamp) or prefilter.may_wait(data, facts.macros)
+        may_wait = configured or prefilter.may_wait(data, facts.macros)
         may_matter = may_wait or prefilter.may_matter_otherwise(data)
         return facts._replace(device=True, may_wait=may_wait, may_matter=may_matter)
 

@@ -97,9 +97,10 @@ class Declarations:
         member = self._symbols.field(self.cls, node.name) if self.cls else None
         if variables := self.variables.get(node.name):
             ctypes = {self._ctype(variable.type) for variable in variables}
-            direct = not member and not any(variable.type.reference for variable in variables)
+            # A local alias may mean another type in each block.
+            unsure = any(v.type.reference or v.type.name in self._types for v in variables)
             classes = {ctype.cls for ctype in ctypes}
-            return classes.pop() if direct and len(classes) == 1 else None
+            return classes.pop() if len(classes) == 1 and not (member or unsure) else None
         return self._field(self.cls, node.name).cls
 
     def _declared(self, variable: ir.Variable) -> CType:

@@ -15,6 +15,7 @@ _MARKERS = (b"aicore", b"AscendC::", b"kernel_operator", b"shmem", b"__simt_", b
 _QUALIFIERS = (re.compile(rb"_DEVICE\s+\w"), re.compile(rb"AICORE\s+\w"))
 _HOST_CONTAINER = re.compile(rb"std::(?:vector|string|(?:unordered_)?(?:map|set)|\w+stream)\b")
 _REPORTS = (b"MSTX_", b"Sanitizer", b"sanitizer_report", b"softsync-")
+_RAW_OPEN_LOOP = re.compile(rb"while ?\((?![\s\\]*+(?:0|false|/))")
 
 # These apply to code without comments, strings and white space.
 _SPACE = b" \t\r\n\\"
@@ -25,11 +26,12 @@ _COUNTED = re.compile(
     rb"(?P<test>(?P<counter>[\w.]++)(?:[+*]\w++)?+(?:[<>]=?+|!=)(?:[^;&|?(]++|%s)*+);"
     rb"(?P<step>(?:[^;(){}?]++|%s)*+)\)" % (_GROUP, _GROUP)
 )
-_NO_READ = re.compile(rb"this->|sizeof\(\w++\)|static_cast<\w++>\(\w[\w.*]*+\)")
-_MAY_READ = re.compile(rb"[\w>]\(|\[|->|(?<!\w)\*")
-_MOVES = (b"++", b"--", b"+=", b"-=", b"*=", b"/=", b"<<=", b">>=")
+_CORE_NUMBERS = "|".join(sorted(names_of("core", "core-count"))).encode()
+_NO_READ = re.compile(rb"sizeof\(\w++\)|static_cast<\w++>\(\w[\w.*]*+\)|(?:%s)\(\)" % _CORE_NUMBERS)
+_MAY_READ = re.compile(rb"[(\[]|->|(?<!\w)\*")
+_MOVES = re.compile(rb"(?:\+\+|--)([\w.]++)|([\w.]++)(?:\+\+|--|(?:[-+*/]|<<|>>)=|=\2\+)")
 _RANGE = re.compile(rb"for\((?:[^;()]++|\([^;()]*+\))*+\)")
-_ASSIGNED = re.compile(rb"(?:[;{})]|else)(?:this->)?+([\w.]++)(?:[-*/%]?=(?!=)|--)|--(\w++)")
+_ASSIGNED = re.compile(rb"(?:[;{})]|else)(?:this->)?+([\w.]++)(?:[-*/%|&^]?=(?!=)|--)|--(\w++)")
 _WORD = re.compile(rb"[\w.]+")
 _COMPOUND = (b"if", b"for", b"switch", b"do", b"#")
 _EXITS = (b"break", b"return")
@@ -61,6 +63,8 @@ def may_loop(data: bytes, macros: Sequence[ir.Macro] = ()) -> bool:
     used = [macro for macro in macros if macro.name.encode() in data]
     if not used and b"for" not in data and b"while" not in data and b"goto" not in data:
         return False
+    if any(_begins_its_line(data, loop.start()) for loop in _RAW_OPEN_LOOP.finditer(data)):
+        return True  # It is seldom in a comment, and this spares each key a scan of the whole text.
     code = syntax.without_comments(data)
     if all(syntax.role_of(macro) == "exit" for macro in syntax.with_inner_macros(used, macros)):
         # It only matters that they may leave a loop, so the far dearer expansion is spared.
@@ -76,6 +80,10 @@ def may_loop(data: bytes, macros: Sequence[ir.Macro] = ()) -> bool:
         if not _only_counts(code, start):
             return True
     return False
+
+
+def _begins_its_line(data: bytes, offset: int) -> bool:
+    return data[max(offset - 80, 0) : offset].rstrip(b" \t}").endswith(b"\n")
 
 
 def may_matter_otherwise(data: bytes) -> bool:
@@ -115,11 +123,9 @@ def _only_counts(code: bytes, start: int) -> bool:
 @lru_cache(maxsize=1024)
 def _always_moves(counter: bytes, step: bytes) -> bool:
     """An amount that is read from memory may stay zero until a flag comes."""
-    if _MAY_READ.search(_NO_READ.sub(b"1", step)):
-        return False
-    forms = [counter + move for move in _MOVES]
-    forms += [b"++" + counter, b"--" + counter, b"%s=%s+" % (counter, counter)]
-    return any(form in step for form in forms)
+    step = _NO_READ.sub(b"1", step.replace(b"this->", b""))
+    moves = filter(None, map(_MOVES.match, step.split(b",")))
+    return not _MAY_READ.search(step) and any(counter in move.groups() for move in moves)
 
 
 def _end_of_statement(code: bytes, start: int) -> int:

@@ -31,6 +31,9 @@ class Program(Protocol):
     def relatives(self, path: str) -> Sequence[str]:
         """Nearest first, starting with `path`."""
 
+    def neighbours(self, path: str) -> Sequence[str]:
+        """The files that nothing includes, and that have a header in common with a relative."""
+
     def definers(self, path: str, name: str) -> Sequence[str]:
         """The files that may define `name` for code in `path`, nearest first.
 

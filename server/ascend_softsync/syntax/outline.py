@@ -130,7 +130,6 @@ class Scanner:
             declared = text[kind.end() :]
             if "=" not in declared.partition("<")[0]:
                 if kind[1] == "enum":
-                    self.outline.enums.update(declared.replace(":", " ").split()[:1])
                     return self._enumerators(brace), True
                 self._class(head, kind.end(), kind[1] == "union")
                 return brace + 1, True

@@ -24,7 +24,6 @@ def reconcile(old: ir.Outline, new: ir.Outline, live: LiveTree | None) -> ir.Cha
     _reconcile_functions(old, new, change, live)
     change.names |= _differing(old.constants, new.constants, _spelling)
     change.names |= _differing(old.aliases, new.aliases, lambda written: written)
-    change.names |= old.enums ^ new.enums
     change.names |= _differing(_macros(old), _macros(new), tuple)
     change.names |= {f.owner for f in old.functions} ^ {f.owner for f in new.functions}
     return None if any("*" in f.name and f.origin != "code" for f in change.exchanged) else change
