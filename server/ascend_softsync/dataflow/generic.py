@@ -24,9 +24,8 @@ def is_generic(context: Context, function: ir.Function) -> bool:
     if function.origin == "macro":
         return bool(names)
     names.update(templates)
-    for name in context.symbols.field_names(cls) if cls and cls.template else ():
-        found = context.symbols.field(cls, name) if cls else None
-        names |= {name} if found and found[1].type.name in templates else set()
+    fields = context.symbols.field_types(cls) if cls and cls.template else {}
+    names.update(name for name, written in fields.items() if written.name in templates)
     if not names:
         return False
     for node in ir.walk(context.body(function).block):

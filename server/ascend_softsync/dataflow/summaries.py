@@ -203,13 +203,15 @@ class _Reader:
             for variable in self._declared.variables[name][:1]:
                 if variable.type.reference and (variable.type.volatile or variable.type.space):
                     self._access(node, CType("unknown"))
-        elif node is not self._callee and (shared := self._declared.global_in_gm(name)):
+        elif node is not self._callee:
+            is_new = name not in found.outer
             found.outer.add(name)
-            if not shared[1].array:
-                self._access(node, CType("pointer", space="gm", volatile=shared[1].volatile))
-        elif name not in found.outer and node is not self._callee:
-            found.outer.add(name)
-            if not self._declared.is_variable(name) and self._is_mutable_global(node):
+            if self._declared.is_variable(name):
+                return
+            if shared := self._declared.global_in_gm(name):
+                if not shared[1].array:
+                    self._access(node, CType("pointer", space="gm", volatile=shared[1].volatile))
+            elif is_new and self._is_mutable_global(node):
                 found.flags |= BUFFER_READ
 
     def converted(self, node: ir.Node | None) -> None:

@@ -57,8 +57,10 @@ class Declarations:
 
     def ctype_of(self, node: ir.Expr) -> CType:
         match node:
-            case ir.Name(name=name) if name in self.variables:
-                ctypes = {self._declared(variable) for variable in self.variables[name][:8]}
+            case ir.Name(name=name) if variables := self.variables.get(name):
+                if len(variables) == 1:
+                    return self._declared(variables[0])
+                ctypes = {self._declared(variable) for variable in variables[:8]}
                 return ctypes.pop() if len(ctypes) == 1 else UNKNOWN
             case ir.Name(name=name) if found := self.global_in_gm(name):
                 path, written = found

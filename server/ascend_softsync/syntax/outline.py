@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_left
 from dataclasses import dataclass, replace
-from functools import partial
 
 from ascend_softsync import ir, limits
 from ascend_softsync.syntax.bodies import BodyText, lower_value
@@ -15,11 +14,11 @@ from ascend_softsync.syntax.signatures import (
     Declared,
     Head,
     Signature,
+    SignatureText,
     find_signature,
     name_and_owner,
     read_head,
     read_qualifiers,
-    read_signature,
 )
 from ascend_softsync.syntax.spelling import to_bytes
 from ascend_softsync.syntax.types import (
@@ -288,7 +287,7 @@ class Scanner:
                 self.outline.path,
                 name,
                 owner,
-                partial(read_signature, head, signature, self.defaults.get((name, owner), ())),
+                SignatureText(head, signature, self.defaults.get((name, owner), ())),
                 self.base + start,
                 source,
                 body,

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from ascend_softsync import ir
 from ascend_softsync.syntax.bodies import text_of
+from ascend_softsync.syntax.signatures import SignatureText
 from ascend_softsync.syntax.trees import LiveTree
 
 _Item = TypeVar("_Item", ir.Function, ir.Class)
@@ -80,12 +81,13 @@ def _matches(
 
 
 def _head(function: ir.Function) -> Hashable:
-    body = text_of(function)
+    body, sign = text_of(function), function.sign
+    with_defaults = sign.declared if isinstance(sign, SignatureText) else ()
     return (
         (function.name, function.owner, function.origin),
         (function.kernel, function.device, function.simt),
         (function.source[: body.opening], body.code[: body.opening]),
-        tuple(_spelling(parameter) for parameter in function.parameters if parameter.value),
+        tuple(prototype.text for prototype, _ in with_defaults),
     )
 
 

@@ -2,7 +2,9 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import starmap
+from typing import NamedTuple
 
 from ascend_softsync import ir
 from ascend_softsync.syntax.bodies import lower_value
@@ -44,8 +46,7 @@ class Head:
     types: frozenset[str] = frozenset()  # the template parameters that are types
 
 
-@dataclass(slots=True)
-class Signature:
+class Signature(NamedTuple):
     name: tuple[int, int]  # with its qualifier
     opening: int
     close: int  # after the `)`; -1 if there is none
@@ -78,7 +79,10 @@ def read_head(code: str, start: int, end: int) -> Head:
 
 def find_signature(head: Head) -> Signature | None:
     """None unless the head declares a function."""
-    text, position = head.text, head.rest
+    return (_signature_cached if len(head.text) < 1000 else _signature_in)(head.text, head.rest)
+
+
+def _signature_in(text: str, position: int) -> Signature | None:
     angles: dict[int, int] = {}
     operator = -1
     while match := _LANDMARK.search(text, position):
@@ -112,6 +116,9 @@ def find_signature(head: Head) -> Signature | None:
     return None
 
 
+_signature_cached = lru_cache(maxsize=1024)(_signature_in)  # for a file that is being edited
+
+
 def _name_start(text: str, end: int, angles: dict[int, int]) -> int:
     """Walks back over `A<T>::B::f<U>`."""
     backward, start = text[:end][::-1], end
@@ -129,7 +136,19 @@ def name_and_owner(text: str) -> tuple[str, str]:
     return name, qualifier.rpartition("::")[2]
 
 
-def read_signature(head: Head, signature: Signature, declared: Declared) -> ir.Signature:
+@dataclass(frozen=True, slots=True)
+class SignatureText:
+    """All that a function's signature depends on. A call reads it."""
+
+    head: Head
+    signature: Signature
+    declared: Declared
+
+    def __call__(self) -> ir.Signature:
+        return _read_signature(self.head, self.signature, self.declared)
+
+
+def _read_signature(head: Head, signature: Signature, declared: Declared) -> ir.Signature:
     """With the default arguments of an earlier declaration. Their spans are empty."""
     parameters = _parameters(head, signature)
     for others in starmap(_parameters, declared):

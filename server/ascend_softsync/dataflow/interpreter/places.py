@@ -66,7 +66,7 @@ def field_of(machine: Machine, owner: Variable, name: str, via: Value | None = N
         known = machine.fields[cls, outer, name] = _field(machine.context, cls, outer, name)
     ctype, atom = known
     instance = owner.ctype if owner.ctype.cls else owner.ctype.element
-    if cls and any(instance.arguments) and (ctype.kind == "unknown" or ctype.cls):
+    if cls and (ctype.kind == "unknown" or ctype.cls) and any(instance.arguments):
         given = dict(zip(cls.template, instance.arguments, strict=False))
         if given.get(ctype.name):
             bound = machine.ctype(syntax.parse_type(given[ctype.name]))
@@ -132,7 +132,9 @@ def load_variable(machine: Machine, variable: Variable, node: ir.Expr) -> Value:
         is_whole = len(path) == 1 or path[0] == THIS
         uses = variable.uses = frozenset((path,) if is_whole else (path, path[:1]))
     if variable.index is None:
-        ctype = types.declared(variable.ctype, held.ctype) if held else variable.ctype
+        ctype = variable.ctype
+        if held and ctype.kind != "scalar":
+            ctype = types.declared(ctype, held.ctype)
         if machine.polling and ctype.cls and len(path) == 1 and path[0] != THIS:
             # A struct that is copied or returned takes its fields along.
             uses |= {
