@@ -1,5 +1,6 @@
 """What the editor and the command line both use: buffers and disk events in, findings out."""
 
+import gc
 import os
 import sys
 from collections import Counter
@@ -238,6 +239,7 @@ class Workspace:
             self._most_for_closed = 0
             for project in self.projects:
                 project.forget_parses()
+            gc.collect()  # Flows are full of cycles, and would lie beside the new ones for long.
         self._worked_on, self._parsed_before = path, self._store.parsed_bytes
 
     def _propagate(self, changes: Mapping[str, Change | None], *, created_or_deleted: bool) -> None:
