@@ -49,6 +49,10 @@ WAITS = {
         "__aicore__ void Peek(__gm__ int *p, int &seen) { seen = ReadGmByPassDCache(p); }",
         "int seen = 0; for (int i = 0; i < n; i += (seen == 1)) { Peek(flag + i, seen); }",
     ),
+    "step from an out-parameter": (
+        "__aicore__ void Peek(__gm__ int *p, int &got) { got = ReadGmByPassDCache(p); }",
+        "int got = 0; for (int i = 0; i < 1; i += got) { Peek(flag, got); }",
+    ),
     "step gathered": ("", f"int got = 0; for (int i = 0; i < n; i += got) {{ got |= {READ}; }}"),
     "counter's name ends in the bound's": ("", f"for (int spin = 0; n > {READ}; spin++) {{}}"),
     "steps back": (

@@ -35,6 +35,7 @@ _ASSIGNED = re.compile(rb"(?:[;{})]|else)(?:this->)?+([\w.]++)(?:[-*/%|&^]?=(?!=
 _WORD = re.compile(rb"[\w.]+")
 _COMPOUND = (b"if", b"for", b"switch", b"do", b"#")
 _EXITS = (b"break", b"return")
+_NEAR_DECLARATION = 2000  # bytes in front of a loop
 _MOST_INNER_LOOPS = 64  # The body of each is searched, which takes quadratic time.
 
 
@@ -116,8 +117,19 @@ def _only_counts(code: bytes, start: int) -> bool:
     counter, step = counted["counter"], counted["step"]
     if not _always_moves(counter, step):
         return False
+    amounts = set(_WORD.findall(step)) - {counter}
+    if any(_may_be_filled(amount, code, start, body) for amount in amounts):
+        return False
     assigned = {first or second for first, second in _ASSIGNED.findall(b";" + body)}
     return assigned.isdisjoint(_WORD.findall(counted["test"] + b" " + step))
+
+
+def _may_be_filled(name: bytes, code: bytes, loop: int, body: bytes) -> bool:
+    """Whether it looks like an out-parameter: an argument that starts as a literal or as none."""
+    if name.isupper() or name.isdigit() or (name + b"," not in body and name + b")" not in body):
+        return False
+    start = rb"(?:int|_t|bool|auto)%s(?:=?\{?(?:\d\w*+|false)?\}?)[;,]" % re.escape(name)
+    return re.search(start, code[max(loop - _NEAR_DECLARATION, 0) : loop + 80]) is not None
 
 
 @lru_cache(maxsize=1024)
