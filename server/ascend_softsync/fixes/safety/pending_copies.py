@@ -67,7 +67,7 @@ def _in_flight(
         if _drains(before, pipe, into) and on_every_path:
             return "no"
         if isinstance(before, Access) and before.kind == kind and before.how == "copy":
-            if not _drained_in_its_arm(context, flow, before, step, pipe, into):
+            if not _drained_in_its_arm(flow, before, step, pipe, into):
                 return "yes"
         elif isinstance(before, Invoke) and before.body is None and _may_copy(context, before):
             return "maybe"
@@ -80,9 +80,7 @@ def _in_flight(
     return max(above, key=_RISK.index)
 
 
-def _drained_in_its_arm(
-    context: Context, flow: Flow, copy: Access, end: Step, pipe: str, into: str
-) -> bool:
+def _drained_in_its_arm(flow: Flow, copy: Access, end: Step, pipe: str, into: str) -> bool:
     between = takewhile(lambda step: step is not end, flow.starting_at(copy))
     return any(
         _drains(step, pipe, into) and all(guard in copy.site.guards for guard in step.site.guards)

@@ -8,12 +8,12 @@ from functools import cached_property
 from ascend_softsync import ir
 from ascend_softsync.alias import addresses
 from ascend_softsync.alias.addresses import Use
-from ascend_softsync.dataflow.effects import Site, Step
+from ascend_softsync.dataflow.effects import Site
 from ascend_softsync.dataflow.symbolic import ZERO, Number, Sum
 from ascend_softsync.semantic.context import Context
 from ascend_softsync.semantic.types import CType
 from ascend_softsync.sync.bugs.awaited import Awaited, awaited, stored
-from ascend_softsync.sync.bugs.executions import Execution, of_uses
+from ascend_softsync.sync.bugs.executions import Execution, of_uses, of_wait
 from ascend_softsync.sync.bugs.launches import (
     Instance,
     Launch,
@@ -83,7 +83,7 @@ class Case:
     @cached_property
     def writers(self) -> list[Writer] | None:
         """The near ones and all others. None if some cannot be placed: no bug is then certain."""
-        writes = _placed(self.waiter.context, self.side.pairing.same_root)
+        writes = _placed(of_uses(self.waiter.context, self.side.pairing.same_root))
         return None if writes is None else _writers(self.side, self.wanted, self.poll, writes)
 
     def bug(self, rule: str, text: str, note: str, writer: Writer, arguments: Arguments) -> Bug:
@@ -196,8 +196,8 @@ def cases(context: Context, side: WaitSide) -> Iterator[Case]:
         return
     if _has_too_many_writes(pairing.same_root):
         return
-    waiters = _placed(context, pairing.polls, pairing.wait.step)
-    near = _placed(context, (use for use in pairing.same_root if use.access.site.node in nodes))
+    writes = (use for use in pairing.same_root if use.access.site.node in nodes)
+    waiters, near = _placed(of_wait(context, pairing)), _placed(of_uses(context, writes))
     if waiters is None or near is None:
         return
     for waiter, poll in waiters.items():
@@ -225,10 +225,7 @@ def _near_nodes(side: WaitSide) -> set[ir.Node]:
     return {pair.write.access.site.node for pair in side.pairing.writes}
 
 
-def _placed(
-    context: Context, uses: Iterable[Use], step: Step | None = None
-) -> dict[Execution, Use] | None:
-    found = of_uses(context, uses, step)
+def _placed(found: dict[Execution, Use] | None) -> dict[Execution, Use] | None:
     # An entry of a table that is not known to be per card may be any card's buffer.
     unplaced = found is None or any(use.address.entry is not None for use in found.values())
     return None if unplaced else found
